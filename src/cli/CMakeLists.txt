@@ -1,0 +1,8 @@
+polymath_library(cli
+  arguments.cpp import.cpp
+  PUBLIC polymath::importers
+  PRIVATE Boost::program_options)
+
+add_executable(polymath main.cpp)
+target_link_libraries(polymath PRIVATE polymath::cli)
+target_compile_definitions(polymath PRIVATE POLYMATH_VERSION="${PROJECT_VERSION}")

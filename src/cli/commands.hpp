@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "common/errors.hpp"
+
+namespace polymath {
+
+ExitStatus import_command(Arguments& arguments);
+
+}  // namespace polymath

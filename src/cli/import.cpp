@@ -1,0 +1,17 @@
+#include "cli/commands.hpp"
+#include "importers/importers.hpp"
+
+namespace polymath {
+
+ExitStatus import_command(Arguments& arguments) {
+  ImportOptions options;
+  arguments.positional("FORMAT", options.format, "demo or kdconv")
+      .positional("SOURCE", options.source, "the corpus as its authors publish it: a folder or an archive")
+      .required("out", "DIR", options.out, "where train.jsonl, valid.jsonl and test.jsonl go")
+      .optional("splits", "FILE", options.splits, "JSON with dialogue ids under train, valid and test")
+      .parse();
+  fmt::print("{}", import_corpus(options));
+  return kFinished;
+}
+
+}  // namespace polymath

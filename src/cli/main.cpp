@@ -1,0 +1,56 @@
+#include <array>
+
+#include "cli/commands.hpp"
+#include "common/log.hpp"
+#include "common/text.hpp"
+
+namespace polymath {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  ExitStatus (*run)(Arguments&);
+};
+
+constexpr std::array kCommands = {
+    Command{"import", "Turn a published corpus, or the synthetic demo, into JSON Lines.", import_command},
+};
+
+std::string overview() {
+  std::string text = "Usage: polymath COMMAND [OPTIONS]\n\n";
+  for (const Command& command : kCommands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  return text + "\n`polymath COMMAND --help` lists a command's options.";
+}
+
+ExitStatus dispatch(const std::vector<std::string>& words) {
+  if (words.empty()) refuse("no command given\n{}", overview());
+  const std::string& name = words.front();
+  if (name == "--help" || name == "-h" || name == "--version") {
+    fmt::print("{}\n", name == "--version" ? "polymath " POLYMATH_VERSION : overview());
+    return kFinished;
+  }
+  std::vector<std::string_view> names;
+  for (const Command& command : kCommands) {
+    names.push_back(command.name);
+    if (command.name != name) continue;
+    Arguments arguments(name, std::string(command.summary), {words.begin() + 1, words.end()});
+    return command.run(arguments);
+  }
+  refuse("unknown command {}; the nearest known one is '{}'", quote(name), nearest(name, names));
+}
+
+}  // namespace
+}  // namespace polymath
+
+int main(int argc, char** argv) {
+  try {
+    polymath::log::start();
+    return polymath::dispatch({argv + 1, argv + argc});
+  } catch (const polymath::HelpShown&) {
+    return polymath::kFinished;
+  } catch (const std::exception& error) {
+    polymath::log::write(polymath::log::Level::kError, error.what());
+    return polymath::status_of(error);
+  }
+}

@@ -1,0 +1,117 @@
+#include "common/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "common/errors.hpp"
+
+namespace polymath {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kStagedSuffix = ".partial";
+
+[[noreturn]] void fail_to_write(const Path& path) {
+  fail("cannot write {}: {}", path.string(), std::strerror(errno));
+}
+
+}  // namespace
+
+std::ifstream open_input(const Path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) refuse("{}: {}", path.string(), std::strerror(errno));
+  if (fs::is_directory(path)) refuse("{}: is a folder, not a file", path.string());
+  return stream;
+}
+
+std::string read_file(const Path& path, size_t limit) {
+  std::ifstream stream = open_input(path);
+  std::string bytes;
+  std::array<char, 1U << 16U> block{};
+  while (stream.read(block.data(), block.size()).gcount() > 0) {
+    bytes.append(block.data(), stream.gcount());
+    if (bytes.size() > limit) refuse("{}: larger than the limit of {} MiB", path.string(), limit >> 20U);
+  }
+  if (stream.bad()) fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  return bytes;
+}
+
+void flush_to_disk(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail_to_write(path);
+  // Some network file systems cannot flush a folder, and say so with EINVAL.
+  const bool flushed = fsync(descriptor) == 0 || errno == EINVAL;
+  close(descriptor);
+  if (!flushed) fail_to_write(path);
+}
+
+StagedFile::StagedFile(const Path& target) {
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(target, error), error);
+  if (error || !target_.has_filename() || (fs::exists(target_) && !fs::is_regular_file(target_))) {
+    refuse("cannot write '{}': {}", target.string(), error ? error.message() : "not a regular file");
+  }
+  const Path folder = target_.parent_path();
+  existing_ancestor_ = folder;
+  while (!fs::exists(existing_ancestor_)) existing_ancestor_ = existing_ancestor_.parent_path();
+  staged_ = folder /
+            fmt::format(".{}.{:08x}{}", target_.filename().string(), std::random_device()(), kStagedSuffix);
+
+  fs::create_directories(folder, error);
+  if (!error) stream_.open(staged_, std::ios::binary);
+  if (stream_.is_open()) return;
+  if (!error) error.assign(errno, std::generic_category());
+  discard();
+  if (error == std::errc::no_space_on_device) fail("cannot write {}: {}", target.string(), error.message());
+  refuse("cannot write {}: {}", target.string(), error.message());
+}
+
+StagedFile::~StagedFile() {
+  if (!committed_) discard();
+}
+
+void StagedFile::discard() noexcept {
+  stream_.close();
+  unlink(staged_.c_str());
+  for (Path folder = staged_.parent_path(); folder != existing_ancestor_; folder = folder.parent_path()) {
+    rmdir(folder.c_str());
+  }
+}
+
+void StagedFile::append(std::string_view bytes) {
+  if (!stream_.write(bytes.data(), std::ssize(bytes))) fail_to_write(target_);
+}
+
+void StagedFile::flush() {
+  if (!stream_.flush()) fail_to_write(target_);
+  flush_to_disk(staged_);
+}
+
+void StagedFile::commit() {
+  flush();
+  stream_.close();
+  fs::rename(staged_, target_);
+  committed_ = true;
+  flush_to_disk(target_.parent_path());
+}
+
+void StagedFile::sweep(const Path& folder) {
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') && name.ends_with(kStagedSuffix)) fs::remove(entry.path());
+  }
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  StagedFile file(path);
+  file.append(bytes);
+  file.commit();
+}
+
+}  // namespace polymath

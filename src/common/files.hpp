@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace polymath {
+
+using Path = std::filesystem::path;
+
+/// Opens one of the user's files, or refuses it with the reason.
+std::ifstream open_input(const Path& path);
+
+/// A whole file of at most `limit` bytes.
+std::string read_file(const Path& path, size_t limit);
+
+/// Makes what was written to a file or folder survive a power cut.
+void flush_to_disk(const Path& path);
+
+/// A file that is written beside its place and renamed into it, so that readers see the old one or the whole
+/// new one. Without `commit` it leaves nothing, not even the folders that it made.
+class StagedFile {
+ public:
+  explicit StagedFile(const Path& target);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  /// Where to write, for libraries that open the file themselves.
+  const Path& path() const { return staged_; }
+  void append(std::string_view bytes);
+  /// Reports any failure to write. Call it on each of several files before committing the first.
+  void flush();
+  void commit();
+
+  /// Removes what killed writers left in a folder that nobody is writing to.
+  static void sweep(const Path& folder);
+
+ private:
+  void discard() noexcept;
+
+  Path target_;
+  Path staged_;
+  Path existing_ancestor_;
+  std::ofstream stream_;
+  bool committed_ = false;
+};
+
+/// Replaces a file in one step.
+void write_file(const Path& path, std::string_view bytes);
+
+}  // namespace polymath

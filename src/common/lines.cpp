@@ -1,0 +1,38 @@
+#include "common/lines.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+
+namespace polymath {
+
+LineReader::LineReader(const Path& path)
+    : name_(path.string()),
+      stream_(open_input(path)),
+      buffer_(std::make_unique_for_overwrite<char[]>(kLongestLine + 1)) {}  // NOLINT(*-avoid-c-arrays)
+
+std::optional<std::string_view> LineReader::next() {
+  while (stream_.getline(buffer_.get(), kLongestLine + 1).gcount() > 0) {
+    ++number_;
+    bytes_read_ += stream_.gcount();
+    if (stream_.bad()) break;
+    if (stream_.fail())
+      refuse("{}: the line is longer than the limit of {} MiB", place(), kLongestLine >> 20U);
+    std::string_view line(buffer_.get(), stream_.gcount() - (stream_.eof() ? 0 : 1));
+    if (const size_t offset = find_invalid_utf8(line); offset != std::string_view::npos) {
+      refuse("{}: byte {} of the line is not UTF-8; save the file as UTF-8", place(), offset + 1);
+    }
+    // On any line, since files with a mark get joined with cat.
+    line = without_byte_order_mark(line);
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    if (!trim(line).empty()) return line;
+  }
+  if (stream_.bad()) fail("cannot read {}: {}", name_, std::strerror(errno));
+  return std::nullopt;
+}
+
+std::string LineReader::place() const { return fmt::format("{}:{}", name_, number_); }
+
+}  // namespace polymath

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/files.hpp"
+
+namespace polymath {
+
+inline constexpr size_t kLongestLine = 16U << 20U;
+
+/// Streams the lines of a UTF-8 file, passing over a byte-order mark, carriage returns and blank lines.
+class LineReader {
+ public:
+  explicit LineReader(const Path& path);
+
+  /// Valid until the next call.
+  std::optional<std::string_view> next();
+  /// Of the last line returned, counted from 1.
+  int64_t number() const { return number_; }
+  /// FILE:LINE of the last line returned.
+  std::string place() const;
+  int64_t bytes_read() const { return bytes_read_; }
+
+ private:
+  std::string name_;
+  std::ifstream stream_;
+  std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays): uninitialized, so unused pages cost nothing
+  int64_t number_ = 0;
+  int64_t bytes_read_ = 0;
+};
+
+}  // namespace polymath

@@ -1,0 +1,68 @@
+#include "common/settings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "common/json.hpp"
+#include "common/text.hpp"
+
+namespace polymath {
+
+Setting& Setting::within(double low, double high) {
+  least = low;
+  most = high;
+  return *this;
+}
+
+Setting& Setting::one_of(std::vector<std::string_view> values) {
+  choices = std::move(values);
+  return *this;
+}
+
+Setting& Setting::may_change_on_resume() {
+  binds_run = false;
+  return *this;
+}
+
+std::string Setting::spelling() const {
+  if (const auto* flag = std::get_if<bool*>(&field)) return **flag ? "true" : "false";
+  return std::visit([](const auto* value) { return to_json(*value); }, field);
+}
+
+std::string Setting::objection() const {
+  if (const auto* text = std::get_if<std::string*>(&field)) {
+    if (choices.empty() || std::ranges::find(choices, **text) != choices.end()) return "";
+    return fmt::format("must be one of {}, not {}", fmt::join(choices, ", "), quote(**text));
+  }
+  if (std::holds_alternative<bool*>(field)) return "";
+  const auto* whole = std::get_if<int64_t*>(&field);
+  const double number = whole != nullptr ? static_cast<double>(**whole) : *std::get<double*>(field);
+  if (number >= least && number <= most) return "";
+  if (most == std::numeric_limits<double>::max())
+    return fmt::format("must be at least {}, not {}", least, number);
+  return fmt::format("must be from {} to {}, not {}", least, most, number);
+}
+
+std::map<std::string, std::string> Settings::binding() const {
+  std::map<std::string, std::string> values;
+  for (const Setting& setting : all_) {
+    if (setting.binds_run) values[setting.key] = setting.spelling();
+  }
+  return values;
+}
+
+std::string Settings::to_toml() const {
+  std::map<std::string, std::string> sections;
+  for (const Setting& setting : all_) {
+    const size_t dot = setting.key.find('.');
+    sections[setting.key.substr(0, dot)] +=
+        fmt::format("{} = {}\n", setting.key.substr(dot + 1), setting.spelling());
+  }
+  std::string toml;
+  for (const auto& [name, lines] : sections)
+    toml += fmt::format("{}[{}]\n{}", toml.empty() ? "" : "\n", name, lines);
+  return toml;
+}
+
+}  // namespace polymath

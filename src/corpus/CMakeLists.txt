@@ -1,0 +1,4 @@
+polymath_library(corpus
+  jsonl.cpp
+  PUBLIC polymath::common
+  PRIVATE ICU::uc)

@@ -1,0 +1,160 @@
+#include "corpus/jsonl.hpp"
+
+#include <fmt/core.h>
+
+#include "common/text.hpp"
+
+namespace polymath {
+namespace {
+
+std::vector<std::string> parse_values(const Json& json) {
+  std::vector<std::string> values;
+  for (const Json& item : json.is(JsonKind::kArray) ? json.items() : std::vector{json}) {
+    if (!item.is(JsonKind::kNull)) values.push_back(item.spelling());
+  }
+  return values;
+}
+
+Triple parse_triple(const Json& json) {
+  const std::vector<Json> parts = json.items();
+  if (parts.size() != 3)
+    json.refuse(fmt::format("must be [head, relation, tail], but has {} items", parts.size()));
+  for (const Json& part : parts) {
+    if (trim(part.spelling()).empty()) part.refuse("must not be empty");
+  }
+  return {parts[0].spelling(), parts[1].spelling(), parts[2].spelling()};
+}
+
+Knowledge parse_knowledge(const std::optional<Json>& json) {
+  Knowledge knowledge;
+  if (!json) return knowledge;
+  json->allow_keys({"triples", "texts", "infoboxes", "tables"});
+  if (const auto triples = json->find("triples")) {
+    for (const Json& triple : triples->items()) knowledge.triples.push_back(parse_triple(triple));
+  }
+  if (const auto texts = json->find("texts")) {
+    for (const Json& text : texts->members()) knowledge.texts.push_back({text.key(), text.string()});
+  }
+  if (const auto infoboxes = json->find("infoboxes")) {
+    for (const Json& box : infoboxes->members())
+      knowledge.infoboxes.push_back({box.key(), parse_attributes(box)});
+  }
+  if (const auto tables = json->find("tables")) {
+    for (const Json& rows : tables->members()) {
+      Table& table = knowledge.tables.emplace_back(Table{rows.key()});
+      for (const Json& row : rows.items()) table.rows.push_back(parse_attributes(row));
+    }
+  }
+  return knowledge;
+}
+
+Speaker parse_speaker(const std::optional<Json>& json) {
+  if (!json) return Speaker::kPeer;
+  const std::string name = fold_case(trim(json->string()));
+  if (name == "user") return Speaker::kUser;
+  if (name == "system") return Speaker::kSystem;
+  json->refuse(fmt::format("must be 'user', 'system' or left out, not {}", quote(json->string())));
+}
+
+Turn parse_turn(const Json& json) {
+  json.allow_keys({"speaker", "text", "entities", "knowledge"});
+  Turn turn{.speaker = parse_speaker(json.find("speaker")),
+            .text = json.at("text").string(),
+            .knowledge = parse_knowledge(json.find("knowledge"))};
+  if (const auto entities = json.find("entities")) {
+    turn.entities.emplace();
+    for (const Json& entity : entities->items()) turn.entities->push_back(entity.spelling());
+  }
+  return turn;
+}
+
+size_t count_cells(const Knowledge& knowledge) {
+  size_t cells = 0;
+  for (const Table& table : knowledge.tables) {
+    for (const Row& row : table.rows) {
+      for (const Attribute& column : row) cells += column.values.size();
+    }
+  }
+  return cells;
+}
+
+JsonObject format_attributes(const std::vector<Attribute>& attributes) {
+  JsonObject json;
+  for (const auto& [name, values] : attributes) {
+    json.add_json(name, values.empty() ? "null" : values.size() == 1 ? to_json(values[0]) : to_json(values));
+  }
+  return json;
+}
+
+void add_unless_empty(JsonObject& json, std::string_view key, const JsonObject& value) {
+  if (!value.empty()) json.add(key, value);
+}
+
+JsonObject format_knowledge(const Knowledge& knowledge) {
+  std::vector<std::vector<std::string>> triples;
+  triples.reserve(knowledge.triples.size());
+  for (const Triple& triple : knowledge.triples)
+    triples.push_back({triple.head, triple.relation, triple.tail});
+  JsonObject texts;
+  for (const Text& text : knowledge.texts) texts.add(text.title, text.paragraph);
+  JsonObject infoboxes;
+  for (const Infobox& box : knowledge.infoboxes) infoboxes.add(box.title, format_attributes(box.attributes));
+  JsonObject tables;
+  for (const Table& table : knowledge.tables) {
+    std::vector<std::string> rows;
+    rows.reserve(table.rows.size());
+    for (const Row& row : table.rows) rows.push_back(format_attributes(row).text());
+    tables.add_json(table.name, json_array(rows));
+  }
+
+  JsonObject json;
+  if (!triples.empty()) json.add("triples", triples);
+  add_unless_empty(json, "texts", texts);
+  add_unless_empty(json, "infoboxes", infoboxes);
+  add_unless_empty(json, "tables", tables);
+  return json;
+}
+
+}  // namespace
+
+std::vector<Attribute> parse_attributes(const Json& json) {
+  std::vector<Attribute> attributes;
+  for (const Json& member : json.members()) attributes.push_back({member.key(), parse_values(member)});
+  return attributes;
+}
+
+Dialogue parse_dialogue(const Json& json) {
+  json.allow_keys({"id", "turns", "knowledge", "oracle"});
+  Dialogue dialogue{.id = json.at("id").string(), .knowledge = parse_knowledge(json.find("knowledge"))};
+  if (const auto oracle = json.find("oracle")) dialogue.oracle = oracle->boolean();
+
+  const std::vector<Json> turns = json.at("turns").items();
+  if (turns.size() > kMostTurns)
+    json.refuse(fmt::format("{} turns are over the limit of {}", turns.size(), kMostTurns));
+  size_t cells = count_cells(dialogue.knowledge);
+  for (const Json& turn : turns)
+    cells += count_cells(dialogue.turns.emplace_back(parse_turn(turn)).knowledge);
+  if (cells > kMostCells)
+    json.refuse(fmt::format("{} table cells are over the limit of {}", cells, kMostCells));
+  return dialogue;
+}
+
+std::string format_dialogue(const Dialogue& dialogue) {
+  std::vector<std::string> turns;
+  for (const Turn& turn : dialogue.turns) {
+    JsonObject json;
+    if (turn.speaker != Speaker::kPeer)
+      json.add("speaker", turn.speaker == Speaker::kUser ? "user" : "system");
+    json.add("text", turn.text);
+    if (turn.entities) json.add("entities", *turn.entities);
+    add_unless_empty(json, "knowledge", format_knowledge(turn.knowledge));
+    turns.push_back(json.text());
+  }
+  JsonObject json;
+  json.add("id", dialogue.id).add_json("turns", json_array(turns));
+  add_unless_empty(json, "knowledge", format_knowledge(dialogue.knowledge));
+  if (dialogue.oracle) json.add("oracle", true);
+  return json.text();
+}
+
+}  // namespace polymath

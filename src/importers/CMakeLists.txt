@@ -1,0 +1,4 @@
+polymath_library(importers
+  importers.cpp
+  PUBLIC polymath::corpus
+  PRIVATE LibArchive::LibArchive)
