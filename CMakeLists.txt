@@ -11,6 +11,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(src/common)
 add_subdirectory(src/corpus)
 add_subdirectory(src/importers)
+add_subdirectory(sharding)
 add_subdirectory(src/cli)
 
 if(POLYMATH_TESTS)

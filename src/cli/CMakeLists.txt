@@ -1,6 +1,6 @@
 polymath_library(cli
-  arguments.cpp import.cpp
-  PUBLIC polymath::importers
+  arguments.cpp import.cpp pack.cpp
+  PUBLIC polymath::importers polymath::sharding
   PRIVATE Boost::program_options)
 
 add_executable(polymath main.cpp)

@@ -6,5 +6,6 @@
 namespace polymath {
 
 ExitStatus import_command(Arguments& arguments);
+ExitStatus pack_command(Arguments& arguments);
 
 }  // namespace polymath

@@ -15,6 +15,8 @@ struct Command {
 
 constexpr std::array kCommands = {
     Command{"import", "Turn a published corpus, or the synthetic demo, into JSON Lines.", import_command},
+    Command{"pack", "Tokenize a corpus, retrieve each sample's knowledge and write an HDF5 pack.",
+            pack_command},
 };
 
 std::string overview() {

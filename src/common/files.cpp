@@ -41,6 +41,12 @@ std::string read_file(const Path& path, size_t limit) {
   return bytes;
 }
 
+void refuse_to_replace(const Path& input, const Path& output) {
+  std::error_code absent;
+  if (fs::equivalent(input, output, absent))
+    refuse("{}: the output would replace this input", input.string());
+}
+
 void flush_to_disk(const Path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail_to_write(path);

@@ -15,6 +15,9 @@ std::ifstream open_input(const Path& path);
 /// A whole file of at most `limit` bytes.
 std::string read_file(const Path& path, size_t limit);
 
+/// Refuses an output that is one of the command's own inputs.
+void refuse_to_replace(const Path& input, const Path& output);
+
 /// Makes what was written to a file or folder survive a power cut.
 void flush_to_disk(const Path& path);
 
@@ -29,6 +32,7 @@ class StagedFile {
 
   /// Where to write, for libraries that open the file themselves.
   const Path& path() const { return staged_; }
+  const Path& target() const { return target_; }
   void append(std::string_view bytes);
   /// Reports any failure to write. Call it on each of several files before committing the first.
   void flush();

@@ -1,4 +1,5 @@
 polymath_library(corpus
-  jsonl.cpp
+  counter.cpp encoded.cpp encoder.cpp jsonl.cpp lexicon.cpp retrieval.cpp spacing.cpp stream.cpp tokenizer.cpp
+  vocabulary.cpp word_vectors.cpp
   PUBLIC polymath::common
   PRIVATE ICU::uc)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "common/hdf5.hpp"
+#include "corpus/lexicon.hpp"
+#include "sharding/dataset.hpp"
+
+namespace polymath {
+
+/// Packs `folder`/{train,valid,test}.jsonl in one streaming pass, and returns a report.
+std::string write_pack(const Path& folder, const Path& out, const LexiconOptions& options);
+
+class Pack {
+ public:
+  /// Checks a small pack whole. A large one is checked as it is read, so that a rank reads only what it
+  /// needs.
+  explicit Pack(const Path& path);
+
+  const Lexicon& lexicon() const { return lexicon_; }
+  /// A hash of the content: the same corpus packed again with the same options has the same one.
+  const std::string& fingerprint() const { return fingerprint_; }
+  std::unique_ptr<Dataset> split(std::string_view name) const;
+
+ private:
+  hdf5::File file_;
+  Lexicon lexicon_;
+  std::string fingerprint_;
+};
+
+}  // namespace polymath

@@ -1,0 +1,95 @@
+#include "corpus/lexicon.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace polymath {
+namespace {
+
+// Each of these has a row of weights, or for a table a whole matrix.
+constexpr int64_t kMostEntities = 100'000;
+constexpr int64_t kMostLabels = 10'000;
+constexpr int64_t kMostTables = 256;
+
+constexpr std::array<std::pair<std::string_view, Vocabulary Lexicon::*>, 6> kVocabularies = {{
+    {"words", &Lexicon::words},
+    {"entities", &Lexicon::entities},
+    {"relations", &Lexicon::relations},
+    {"keys", &Lexicon::keys},
+    {"tables", &Lexicon::tables},
+    {"tags", &Lexicon::tags},
+}};
+
+}  // namespace
+
+std::string tag_of(const EncodedDialogue& dialogue, const EncodedDialogue::Cell& cell) {
+  return fmt::format("@{}.{}", dialogue.spelling(dialogue.tables[cell.table]),
+                     dialogue.spelling(cell.column));
+}
+
+std::string Lexicon::join(std::span<const Said> answer, const Sample& sample) const {
+  if (tokenizer == TokenizerKind::kIcu) return spacing.join(answer, sample);
+  std::string text;
+  for (const Said& word : answer) text += (text.empty() ? "" : " ") + word.text;
+  return text;
+}
+
+std::string Lexicon::to_json() const {
+  JsonObject json;
+  json.add("tokenizer", name_of(tokenizer));
+  for (const auto& [name, vocabulary] : kVocabularies) json.add(name, (this->*vocabulary).words());
+  return json.add_json("spacing", spacing.to_json()).text();
+}
+
+Lexicon Lexicon::from_json(const Json& json) {
+  Lexicon lexicon;
+  lexicon.tokenizer = parse_tokenizer(json.at("tokenizer").string());
+  lexicon.spacing = Spacing::from_json(json.at("spacing"));
+  for (const auto& [name, vocabulary] : kVocabularies) {
+    std::vector<std::string> words;
+    for (const Json& word : json.at(name).items()) words.push_back(word.string());
+    lexicon.*vocabulary = Vocabulary(std::move(words));
+  }
+  return lexicon;
+}
+
+void LexiconBuilder::add(const EncodedDialogue& dialogue) {
+  ++dialogues_;
+  const auto count = [&](WordCounter& counter, Word word) {
+    counter.add(dialogue.spelling(word), dialogues_);
+  };
+  const auto count_words = [&](Span tokens) {
+    for (const auto& token : slice(dialogue.tokens, tokens)) count(words_, token.word);
+  };
+  for (const auto& turn : dialogue.turns) count_words(turn.tokens);
+  for (const auto& text : dialogue.texts) count_words(text.tokens);
+  for (const auto& field : dialogue.fields) {
+    count(keys_, field.key);
+    count_words(field.tokens);
+  }
+  for (const auto& triple : dialogue.triples) {
+    count(entities_, triple.head);
+    count(relations_, triple.relation);
+    count(entities_, triple.tail);
+  }
+  for (const Word table : dialogue.tables) count(tables_, table);
+  for (const auto& cell : dialogue.cells) {
+    count(words_, cell.value);
+    tags_.add(tag_of(dialogue, cell), dialogues_);
+  }
+  if (options_.tokenizer == TokenizerKind::kIcu) spacing_.observe(dialogue);
+}
+
+Lexicon LexiconBuilder::finish() {
+  return {.tokenizer = options_.tokenizer,
+          .words = words_.commonest(options_.vocabulary, options_.min_dialogues),
+          .entities = entities_.commonest(kMostEntities, options_.min_dialogues),
+          .relations = relations_.commonest(kMostLabels, options_.min_dialogues),
+          .keys = keys_.commonest(kMostLabels, options_.min_dialogues),
+          .tables = tables_.commonest(kMostTables, options_.min_dialogues),
+          .tags = tags_.commonest(kMostLabels, options_.min_dialogues),
+          .spacing = spacing_};
+}
+
+}  // namespace polymath
