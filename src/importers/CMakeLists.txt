@@ -1,4 +1,5 @@
 polymath_library(importers
-  importers.cpp
+  archive.cpp importers.cpp output.cpp records.cpp report.cpp source.cpp
+  demo.cpp kdconv.cpp
   PUBLIC polymath::corpus
   PRIVATE LibArchive::LibArchive)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "importers/output.hpp"
+#include "importers/report.hpp"
+#include "importers/source.hpp"
+
+// One function a format, each in the file of its name. docs/corpora.md states their rules.
+namespace polymath {
+
+void import_demo(Output& output);
+void import_kdconv(Source& source, Output& output, Report& report);
+
+}  // namespace polymath

@@ -1,0 +1,136 @@
+#include "importers/output.hpp"
+
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "common/json.hpp"
+#include "common/lines.hpp"
+#include "common/text.hpp"
+#include "corpus/jsonl.hpp"
+#include "importers/archive.hpp"
+
+namespace polymath {
+namespace {
+
+Path path_of(const Path& folder, size_t split) { return folder / fmt::format("{}.jsonl", kSplits[split]); }
+
+/// Reads a line back as `pack` will, so that what it would refuse is refused while its origin is known.
+void check_line(const std::string& line, const std::string& place) {
+  if (line.size() >= kLongestLine) {
+    refuse("{}: the dialogue is larger than the limit of {} MiB", place, kLongestLine >> 20U);
+  }
+  const JsonDocument document(line, place);
+  parse_dialogue(document.root());
+}
+
+}  // namespace
+
+std::optional<Split> split_named_in(std::string_view name) {
+  std::string letters = fold_case(name);
+  std::ranges::replace_if(letters, [](char byte) { return byte < 'a' || byte > 'z'; }, ' ');
+  for (const std::string_view word : split_on_blanks(letters)) {
+    if (word == "train") return kTrain;
+    if (word == "dev" || word == "val" || word == "valid" || word == "validation") return kValid;
+    if (word == "test") return kTest;
+  }
+  return std::nullopt;
+}
+
+Output::Output(const Path& folder, const std::optional<Path>& splits, Report& report)
+    : folder_(folder),
+      splits_file_(splits),
+      report_(&report),
+      parts_{Part{StagedFile(path_of(folder, kTrain))}, Part{StagedFile(path_of(folder, kValid))},
+             Part{StagedFile(path_of(folder, kTest))}} {
+  if (splits) read_splits(*splits);
+}
+
+void Output::read_splits(const Path& path) {
+  const JsonDocument document(read_file(path, kLargestMember), path.string());
+  document.root().allow_keys({"train", "valid", "test"});
+  for (const Split split : {kTrain, kValid, kTest}) {
+    const auto ids = document.root().find(kSplits[split]);
+    if (!ids) continue;
+    size_t index = 0;
+    for (const Json& id : ids->items()) {
+      const auto [first, fresh] = listed_.emplace(id.spelling(), Listed{split, index++});
+      if (fresh) continue;
+      id.refuse(fmt::format("the id {} is listed twice, first at {}[{}]", quote(id.spelling()),
+                            kSplits[first->second.split], first->second.index));
+    }
+  }
+  if (listed_.empty()) document.root().refuse("lists no dialogue id under train, valid or test");
+}
+
+std::optional<Split> Output::split_of(const std::string& id, std::optional<Split> own) {
+  if (!has_listed_splits()) {
+    if (!own) report_->unplaced("dialogues of no split; --splits can place them", id);
+    return own;
+  }
+  if (const auto listed = listed_.find(id); listed != listed_.end()) return listed->second.split;
+  report_->unplaced("dialogues that --splits leaves out", id);
+  return std::nullopt;
+}
+
+void Output::add(const Dialogue& dialogue, std::optional<Split> own, const std::string& place) {
+  if (trim(dialogue.id).empty()) refuse("{}: the dialogue's id is empty", place);
+  if (const auto [first, fresh] = places_.emplace(dialogue.id, place); !fresh) {
+    refuse("{}: the id {} is repeated; it first stands at {}", place, quote(dialogue.id), first->second);
+  }
+  size_t samples = 0;
+  for (size_t turn = 0; turn < dialogue.turns.size(); ++turn) samples += dialogue.is_sample(turn) ? 1 : 0;
+  report_->read("dialogues");
+  report_->read("turns", dialogue.turns.size());
+  if (samples == 0) report_->read("dialogues that give no sample");
+  for (const Turn& turn : dialogue.turns) {
+    if (trim(turn.text).empty()) report_->read("turns without text, kept");
+  }
+
+  const std::optional<Split> split = split_of(dialogue.id, own);
+  if (!split) return;
+  const std::string line = format_dialogue(dialogue);
+  check_line(line, place);
+  Part& part = parts_[*split];
+  part.file.append(line + "\n");
+  ++part.dialogues;
+  part.samples += samples;
+  oracles_ += dialogue.oracle ? 1 : 0;
+}
+
+std::string Output::commit() {
+  for (const auto& [id, listed] : listed_) {
+    if (places_.contains(id)) continue;
+    refuse("{}: {}[{}]: the corpus has no dialogue with the id {}", splits_file_.value_or("").string(),
+           kSplits[listed.split], listed.index, quote(id));
+  }
+  if (std::ranges::all_of(parts_, [](const Part& part) { return part.dialogues == 0; })) {
+    refuse("there is no dialogue to write; --splits FILE places those of no split\n{}",
+           trim(report_->text()));
+  }
+  for (Part& part : parts_) part.file.flush();
+  for (Part& part : parts_) part.file.commit();
+  return summary();
+}
+
+std::string Output::summary() const {
+  std::string text = "Wrote:\n";
+  for (size_t split = 0; split < parts_.size(); ++split) {
+    const Part& part = parts_[split];
+    text += fmt::format("  {}: ", path_of(folder_, split).string());
+    if (part.dialogues > 0) {
+      text += fmt::format("{} dialogues, {} samples\n", part.dialogues, part.samples);
+    } else if (has_listed_splits()) {
+      text += fmt::format("empty, since --splits lists no id under {}\n", kSplits[split]);
+    } else {
+      text += fmt::format("empty, since the source has no {} split; --splits FILE can make one\n",
+                          kSplits[split]);
+    }
+  }
+  if (oracles_ > 0) {
+    text += fmt::format(
+        "{} dialogues are marked as oracles: their knowledge was chosen from their responses.\n", oracles_);
+  }
+  return text;
+}
+
+}  // namespace polymath
