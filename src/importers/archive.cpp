@@ -16,8 +16,12 @@ constexpr size_t kBlock = 1U << 16U;
 
 archive* new_reader() {
   archive* reader = archive_read_new();
-  archive_read_support_filter_all(reader);
-  archive_read_support_format_zip(reader);
+  archive_read_support_filter_gzip(reader);
+  archive_read_support_filter_bzip2(reader);
+  archive_read_support_filter_xz(reader);
+  archive_read_support_filter_zstd(reader);
+  // Read as a stream, a zip that is cut between two files would pass for a whole one.
+  archive_read_support_format_zip_seekable(reader);
   archive_read_support_format_tar(reader);
   archive_read_support_format_7zip(reader);
   return reader;

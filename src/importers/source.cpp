@@ -47,7 +47,9 @@ std::string contents_of(const Member& member) {
 
 std::string Member::folder() const {
   const std::string holder = fs::absolute(path).lexically_normal().parent_path().filename().string();
-  return std::string(archive_stem(holder).value_or(holder));
+  const std::string stem(archive_stem(holder).value_or(holder));
+  // An archive such as test.json.zip only wraps its file.
+  return stem == name() ? unpacked.parent_path().filename().string() : stem;
 }
 
 Source::Source(const Path& root, Report& report) : root_(root), report_(&report) {
