@@ -1,5 +1,5 @@
 polymath_library(importers
   archive.cpp importers.cpp output.cpp records.cpp report.cpp source.cpp
-  demo.cpp kdconv.cpp
+  crosswoz.cpp demo.cpp kdconv.cpp
   PUBLIC polymath::corpus
   PRIVATE LibArchive::LibArchive)

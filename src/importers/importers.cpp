@@ -16,8 +16,7 @@ struct Format {
 };
 
 constexpr std::array kFormats = {
-    Format{"demo", nullptr},
-    Format{"kdconv", import_kdconv},
+    Format{"demo", nullptr},           Format{"kdconv", import_kdconv}, Format{"crosswoz", import_crosswoz},
 };
 
 }  // namespace
