@@ -10,5 +10,6 @@ namespace polymath {
 void import_demo(Output& output);
 void import_kdconv(Source& source, Output& output, Report& report);
 void import_crosswoz(Source& source, Output& output, Report& report);
+void import_risawoz(Source& source, Output& output, Report& report);
 
 }  // namespace polymath
