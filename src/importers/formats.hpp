@@ -12,5 +12,6 @@ void import_kdconv(Source& source, Output& output, Report& report);
 void import_crosswoz(Source& source, Output& output, Report& report);
 void import_risawoz(Source& source, Output& output, Report& report);
 void import_glmp(Source& source, Output& output, Report& report);
+void import_convlab(Source& source, Output& output, Report& report);
 
 }  // namespace polymath

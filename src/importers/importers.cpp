@@ -17,6 +17,7 @@ struct Format {
 
 constexpr std::array kFormats = {
     Format{"demo", nullptr},           Format{"kdconv", import_kdconv}, Format{"crosswoz", import_crosswoz},
+    Format{"risawoz", import_risawoz}, Format{"glmp", import_glmp},     Format{"convlab", import_convlab},
 };
 
 }  // namespace
