@@ -1,7 +1,7 @@
 polymath_library(cli
-  arguments.cpp import.cpp pack.cpp
-  PUBLIC polymath::importers polymath::sharding
-  PRIVATE Boost::program_options)
+  arguments.cpp configuration.cpp evaluate.cpp generate.cpp import.cpp inference.cpp pack.cpp toml.cpp train.cpp
+  PUBLIC polymath::importers polymath::training
+  PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
 add_executable(polymath main.cpp)
 target_link_libraries(polymath PRIVATE polymath::cli)

@@ -7,5 +7,8 @@ namespace polymath {
 
 ExitStatus import_command(Arguments& arguments);
 ExitStatus pack_command(Arguments& arguments);
+ExitStatus train_command(Arguments& arguments);
+ExitStatus generate_command(Arguments& arguments);
+ExitStatus evaluate_command(Arguments& arguments);
 
 }  // namespace polymath

@@ -17,6 +17,9 @@ constexpr std::array kCommands = {
     Command{"import", "Turn a published corpus, or the synthetic demo, into JSON Lines.", import_command},
     Command{"pack", "Tokenize a corpus, retrieve each sample's knowledge and write an HDF5 pack.",
             pack_command},
+    Command{"train", "Train a model, or resume its training.", train_command},
+    Command{"generate", "Answer each sample of a split.", generate_command},
+    Command{"evaluate", "Score a run's answers to a split.", evaluate_command},
 };
 
 std::string overview() {
@@ -48,7 +51,9 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   try {
     polymath::log::start();
-    return polymath::dispatch({argv + 1, argv + argc});
+    const polymath::ExitStatus status = polymath::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) polymath::fail("cannot write to standard output");
+    return status;
   } catch (const polymath::HelpShown&) {
     return polymath::kFinished;
   } catch (const std::exception& error) {

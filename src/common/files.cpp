@@ -120,4 +120,10 @@ void write_file(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
+void write_lines(const Path& path, const std::vector<std::string>& lines) {
+  StagedFile file(path);
+  for (const std::string& line : lines) file.append(line + "\n");
+  file.commit();
+}
+
 }  // namespace polymath

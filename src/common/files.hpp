@@ -4,6 +4,7 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace polymath {
 
@@ -53,5 +54,7 @@ class StagedFile {
 
 /// Replaces a file in one step.
 void write_file(const Path& path, std::string_view bytes);
+
+void write_lines(const Path& path, const std::vector<std::string>& lines);
 
 }  // namespace polymath

@@ -74,7 +74,8 @@ struct Handle {
   Result check(Result result) const {
     if (result >= 0) return result;
     if (subject.writing) fail("cannot write {}: {}", subject.file, last_cause());
-    refuse("{}: is damaged, or is no {}: {}", subject.file, subject.format, last_cause());
+    throw DamagedFile(
+        fmt::format("{}: is damaged, or is no {}: {}", subject.file, subject.format, last_cause()));
   }
   Handle own(hid_t identifier) const { return {subject, identifier}; }
 
@@ -200,11 +201,6 @@ Array File::open_array(const std::string& name, Element element) const {
   const Turn turn;
   return {std::make_shared<Handle>(handle_->subject, H5Dopen2(handle_->id, name.c_str(), H5P_DEFAULT)),
           element};
-}
-
-bool File::contains(const std::string& name) const {
-  const Turn turn;
-  return handle_->check(H5Lexists(handle_->id, name.c_str(), H5P_DEFAULT)) > 0;
 }
 
 // As bytes, since HDF5 keeps variable-length strings outside any checksum.

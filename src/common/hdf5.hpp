@@ -7,11 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include "common/errors.hpp"
 #include "common/files.hpp"
 
 // The part of HDF5 that packs and checkpoints share: named arrays of rows, every byte under a checksum, read
 // without file locks. Calls from several threads take turns, since most builds of the library need that.
 namespace polymath::hdf5 {
+
+/// Unreadable, as opposed to being of a version that we do not know.
+class DamagedFile : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 enum class Element : uint8_t { kByte, kInt32, kInt64, kFloat32 };
 
@@ -56,7 +63,6 @@ class File {
   /// Groups are made as the name needs them.
   Array create_array(const std::string& name, const Layout& layout);
   Array open_array(const std::string& name, Element element) const;
-  bool contains(const std::string& name) const;
   void write_text(const std::string& name, std::string_view text);
   std::string read_text(const std::string& name) const;
   /// Reports a failure to write what is still cached, as a destructor could not. Drop the arrays first.

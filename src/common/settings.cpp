@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "common/json.hpp"
 #include "common/text.hpp"
@@ -44,12 +45,24 @@ std::string Setting::objection() const {
   return fmt::format("must be from {} to {}, not {}", least, most, number);
 }
 
-std::map<std::string, std::string> Settings::binding() const {
-  std::map<std::string, std::string> values;
+std::string Settings::binding_json() const {
+  JsonObject json;
   for (const Setting& setting : all_) {
-    if (setting.binds_run) values[setting.key] = setting.spelling();
+    if (setting.binds_run) json.add(setting.key, setting.spelling());
   }
-  return values;
+  return json.text();
+}
+
+std::vector<std::string> Settings::changes_since(const Json& binding) const {
+  std::vector<std::string> changes;
+  for (const Setting& setting : all_) {
+    const auto stored = binding.find(setting.key);
+    const std::string& before = stored ? stored->string() : setting.default_spelling;
+    if (setting.binds_run && before != setting.spelling()) {
+      changes.push_back(fmt::format("{} was {} and is now {}", setting.key, before, setting.spelling()));
+    }
+  }
+  return changes;
 }
 
 std::string Settings::to_toml() const {

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 namespace polymath {
+
+class Json;
 
 /// One key of the configuration, bound to the typed field that holds its value.
 struct Setting {
@@ -17,6 +18,7 @@ struct Setting {
   double least = 0;
   double most = std::numeric_limits<double>::max();
   std::vector<std::string_view> choices;
+  std::string default_spelling;
   bool binds_run = true;  ///< whether a resumed run must keep the value
 
   Setting& within(double low, double high);
@@ -34,12 +36,16 @@ class Settings {
  public:
   template <class T>
   Setting& add(std::string key, T& field) {
-    return all_.emplace_back(Setting{std::move(key), &field});
+    Setting& setting = all_.emplace_back(Setting{std::move(key), &field});
+    setting.default_spelling = setting.spelling();
+    return setting;
   }
 
   const std::vector<Setting>& all() const { return all_; }
   /// The keys that a resumed run must keep, and their spellings.
-  std::map<std::string, std::string> binding() const;
+  std::string binding_json() const;
+  /// How the keys that bind a run differ from an earlier `binding_json`. A key that it lacks had its default.
+  std::vector<std::string> changes_since(const Json& binding) const;
   std::string to_toml() const;
 
  private:

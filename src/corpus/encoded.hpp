@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/span.hpp"
 #include "corpus/dialogue.hpp"
 
 // A dialogue cut into words, with each sample's knowledge retrieved: flat arrays of integers, as a pack
@@ -15,20 +16,6 @@ namespace polymath {
 
 /// An index into the spellings of one dialogue.
 using Word = int32_t;
-
-/// Items [begin, end) of an array.
-struct Span {
-  int32_t begin = 0;
-  int32_t end = 0;
-  int32_t size() const { return end - begin; }
-  bool empty() const { return end == begin; }
-  bool operator==(const Span&) const = default;
-};
-
-template <class T>
-std::span<const T> slice(const std::vector<T>& items, Span span) {
-  return {items.data() + span.begin, items.data() + span.end};
-}
 
 struct EncodedDialogue {
   struct Token {

@@ -11,14 +11,16 @@ namespace {
 constexpr int64_t kMostEntities = 100'000;
 constexpr int64_t kMostLabels = 10'000;
 constexpr int64_t kMostTables = 256;
+constexpr int64_t kMostValues = 1'000'000;
 
-constexpr std::array<std::pair<std::string_view, Vocabulary Lexicon::*>, 6> kVocabularies = {{
+constexpr std::array<std::pair<std::string_view, Vocabulary Lexicon::*>, 7> kVocabularies = {{
     {"words", &Lexicon::words},
     {"entities", &Lexicon::entities},
     {"relations", &Lexicon::relations},
     {"keys", &Lexicon::keys},
     {"tables", &Lexicon::tables},
     {"tags", &Lexicon::tags},
+    {"values", &Lexicon::values},
 }};
 
 }  // namespace
@@ -62,7 +64,10 @@ void LexiconBuilder::add(const EncodedDialogue& dialogue) {
   const auto count_words = [&](Span tokens) {
     for (const auto& token : slice(dialogue.tokens, tokens)) count(words_, token.word);
   };
-  for (const auto& turn : dialogue.turns) count_words(turn.tokens);
+  for (const auto& turn : dialogue.turns) {
+    count_words(turn.tokens);
+    for (const auto& entity : slice(dialogue.tokens, turn.entities)) count(values_, entity.word);
+  }
   for (const auto& text : dialogue.texts) count_words(text.tokens);
   for (const auto& field : dialogue.fields) {
     count(keys_, field.key);
@@ -76,6 +81,7 @@ void LexiconBuilder::add(const EncodedDialogue& dialogue) {
   for (const Word table : dialogue.tables) count(tables_, table);
   for (const auto& cell : dialogue.cells) {
     count(words_, cell.value);
+    count(values_, cell.value);
     tags_.add(tag_of(dialogue, cell), dialogues_);
   }
   if (options_.tokenizer == TokenizerKind::kIcu) spacing_.observe(dialogue);
@@ -89,6 +95,7 @@ Lexicon LexiconBuilder::finish() {
           .keys = keys_.commonest(kMostLabels, options_.min_dialogues),
           .tables = tables_.commonest(kMostTables, options_.min_dialogues),
           .tags = tags_.commonest(kMostLabels, options_.min_dialogues),
+          .values = values_.commonest(kMostValues, 1),
           .spacing = spacing_};
 }
 

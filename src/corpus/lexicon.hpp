@@ -20,6 +20,7 @@ struct Lexicon {
   Vocabulary keys;    ///< of infoboxes
   Vocabulary tables;  ///< by name
   Vocabulary tags;    ///< one for each column of each table
+  Vocabulary values;  ///< table values and gold entities, which entity F1 counts against an answer
   Spacing spacing;
 
   /// An answer's words as the corpus would write them.
@@ -48,7 +49,7 @@ class LexiconBuilder {
  private:
   LexiconOptions options_;
   int64_t dialogues_ = 0;
-  WordCounter words_, entities_, relations_, keys_, tables_, tags_;
+  WordCounter words_, entities_, relations_, keys_, tables_, tags_, values_;
   Spacing spacing_;
 };
 

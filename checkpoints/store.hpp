@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <optional>
+
+#include "checkpoints/archive.hpp"
+
+namespace polymath {
+
+/// The checkpoints and the best model of one run folder.
+class CheckpointStore {
+ public:
+  CheckpointStore(Path run, int64_t keep) : run_(std::move(run)), keep_(keep) {}
+
+  static Path best_of(const Path& run) { return run / "best.h5"; }
+  static Path folder_of(const Path& run) { return run / "checkpoints"; }
+  /// Newest first.
+  static std::vector<Path> list(const Path& run);
+
+  /// Hands `load` the newest checkpoint, or if that proves damaged the one before it, and so on. Returns
+  /// false if the run has none, and refuses a run whose every one is damaged.
+  bool load_newest(const std::function<void(const ArchiveReader&)>& load) const;
+
+  /// Writes in the background: the best model if there is a new one, then the checkpoint. Only then do old
+  /// ones go.
+  void save(int64_t step, Archive checkpoint, std::optional<Archive> best);
+  /// Throws what a finished write threw.
+  void poll();
+  void wait();
+
+ private:
+  Path run_;
+  int64_t keep_;
+  std::future<void> writing_;
+};
+
+}  // namespace polymath

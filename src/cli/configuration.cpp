@@ -1,0 +1,106 @@
+#include "cli/configuration.hpp"
+
+#include <fmt/ranges.h>
+
+#include "cli/toml.hpp"
+#include "common/text.hpp"
+
+namespace polymath {
+namespace {
+
+const Setting& find_setting(const Settings& settings, std::string_view key, std::string_view place) {
+  std::vector<std::string_view> known;
+  for (const Setting& setting : settings.all()) {
+    if (setting.key == key) return setting;
+    known.emplace_back(setting.key);
+  }
+  refuse("{}: unknown key {}; the nearest known one is '{}'", place, quote(key), nearest(key, known));
+}
+
+template <class T>
+void store(T& field, const toml::node& value, const std::string& subject) {
+  constexpr bool kIsFlag = std::is_same_v<T, bool>;
+  // The library would take 1 for true, and true for 1.
+  const std::optional<T> typed = value.is_boolean() == kIsFlag ? value.value<T>() : std::nullopt;
+  if (!typed) {
+    refuse("{} must be {}", subject,
+           kIsFlag                       ? "true or false"
+           : std::is_integral_v<T>       ? "a whole number"
+           : std::is_floating_point_v<T> ? "a number"
+                                         : "a string");
+  }
+  field = *typed;
+}
+
+void assign(const Setting& setting, const toml::node& value, const std::string& place) {
+  const std::string subject = fmt::format("{}: {}", place, setting.key);
+  std::visit([&](auto* field) { store(*field, value, subject); }, setting.field);
+  if (const std::string objection = setting.objection(); !objection.empty())
+    refuse("{} {}", subject, objection);
+}
+
+/// KEY=VALUE from the command line, where a string needs no quotes.
+struct Override {
+  std::string key;
+  std::string text;
+  toml::table parsed;
+
+  explicit Override(const std::string& assignment) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string::npos) refuse("--set {}: expected KEY=VALUE", quote(assignment));
+    if (find_invalid_utf8(assignment) != std::string::npos) refuse("--set: the setting is not UTF-8");
+    key = trim(assignment.substr(0, equals));
+    text = assignment.substr(equals + 1);
+    try {
+      parsed = parse_toml("value = " + text, "--set");
+    } catch (const InputError&) {
+      parsed.clear();
+    }
+    if (parsed.size() != 1) parsed = toml::table{{"value", text}};
+  }
+
+  const toml::node& value() const { return *parsed.get("value"); }
+  std::string as_string() const { return value().value_or(text); }
+};
+
+}  // namespace
+
+std::unique_ptr<Configuration> parse_configuration(const std::string& toml, const std::string& source,
+                                                   const std::vector<std::string>& overrides) {
+  const toml::table table = parse_toml(toml, source);
+  const std::vector<TomlLeaf> leaves = leaves_of(table);
+  const std::vector<Override> changes(overrides.begin(), overrides.end());
+
+  // The model comes first, since it decides which other keys there are.
+  std::string name;
+  std::string named_at = source;
+  for (const auto& [key, value] : leaves) {
+    if (key != "model.name") continue;
+    named_at = place_of(*value);
+    store(name, *value, named_at + ": model.name");
+  }
+  for (const Override& change : changes) {
+    if (change.key != "model.name") continue;
+    named_at = "--set";
+    name = change.as_string();
+  }
+  if (!recipe_for(name))
+    refuse("{}: model.name must be one of {}, not {}", named_at, fmt::join(model_names(), ", "), quote(name));
+
+  auto configuration = std::make_unique<Configuration>(name);
+  for (const auto& [key, value] : leaves)
+    assign(find_setting(configuration->keys, key, place_of(*value)), *value, place_of(*value));
+  for (const Override& change : changes) {
+    const Setting& setting = find_setting(configuration->keys, change.key, "--set");
+    const toml::value<std::string> text(change.as_string());
+    assign(setting, std::holds_alternative<std::string*>(setting.field) ? text : change.value(), "--set");
+  }
+  return configuration;
+}
+
+std::unique_ptr<Configuration> read_configuration(const Path& file,
+                                                  const std::vector<std::string>& overrides) {
+  return parse_configuration(read_toml_text(file), file.string(), overrides);
+}
+
+}  // namespace polymath

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace polymath {
+
+/// Items [begin, end) of an array.
+struct Span {
+  int32_t begin = 0;
+  int32_t end = 0;
+  int32_t size() const { return end - begin; }
+  bool empty() const { return end == begin; }
+  bool operator==(const Span&) const = default;
+};
+
+template <class T>
+std::span<const T> slice(const std::vector<T>& items, Span span) {
+  return {items.data() + span.begin, items.data() + span.end};
+}
+
+}  // namespace polymath

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/settings.hpp"
+#include "corpus/encoded.hpp"
+
+namespace polymath {
+
+class Decoder;
+
+struct SearchSettings {
+  int64_t beam = 1;  ///< 1 is greedy search
+  int64_t max_words = 64;
+  int64_t min_words = 0;
+  double repeat_penalty = 0;   ///< taken off the log-probability of a word that the hypothesis has already
+  bool length_average = true;  ///< whether finished hypotheses compete by their mean log-probability
+  bool allow_unknown = false;  ///< whether an answer may hold <unk>
+  int64_t batch = 32;          ///< samples searched at once on a rank
+
+  void declare(Settings& settings);
+};
+
+struct Hypothesis {
+  std::vector<int64_t> words;  ///< without the end mark
+  std::vector<Said> said;
+  double score = 0;
+};
+
+/// The best answer to each of the decoder's samples. A sample's beam narrows by one for each hypothesis that
+/// ends, so a beam of one is greedy search, and one wide enough is exhaustive.
+std::vector<Hypothesis> search(Decoder& decoder, int64_t samples, const SearchSettings& settings);
+
+}  // namespace polymath

@@ -1,0 +1,76 @@
+#include "distributed/device.hpp"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "common/log.hpp"
+#include "distributed/collective.hpp"
+
+namespace polymath {
+namespace {
+
+#ifdef POLYMATH_CUDA
+constexpr bool kHasNccl = true;
+#else
+constexpr bool kHasNccl = false;
+#endif
+
+/// Small models gain nothing from more.
+constexpr int64_t kMostDefaultThreads = 16;
+
+/// Otherwise glibc returns each large tensor to the kernel, and the next step faults every page in again.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+}
+
+}  // namespace
+
+void DeviceSettings::declare(Settings& settings) {
+  settings.add("train.device", device).one_of({"auto", "cpu", "cuda"}).may_change_on_resume();
+  settings.add("train.threads", threads).within(0, 1024).may_change_on_resume();
+  settings.add("train.kernels", kernels).one_of({"auto", "tuned", "plain"}).may_change_on_resume();
+}
+
+std::string claim_device(World& world, const DeviceSettings& settings) {
+  keep_freed_memory();
+  // Adam's moments for rare words decay into denormal numbers, on which some processors crawl.
+  at::globalContext().setFlushDenormal(true);
+  at::set_num_threads(static_cast<int>(
+      settings.threads > 0 ? settings.threads : std::min(world.share_of_cores(), kMostDefaultThreads)));
+
+  const int gpus =
+      kHasNccl && settings.device != "cpu" && at::hasCUDA() ? static_cast<int>(at::getNumGPUs()) : 0;
+  std::array<double, 1> ranks_with_gpus = {gpus > 0 ? 1.0 : 0.0};
+  world.sum(ranks_with_gpus);
+  const bool on_gpu = ranks_with_gpus[0] > 0 || settings.device == "cuda";
+  if (on_gpu && !kHasNccl)
+    refuse("train.device is cuda, but this build has no CUDA; build with POLYMATH_CUDA=1");
+  if (on_gpu && gpus == 0)
+    refuse("rank {} on {} sees no GPU; train.device = \"cpu\" does without", world.rank(),
+           world.hosts()[world.rank()]);
+  // A rank that sees one GPU may have been given its own by the scheduler. If not, NCCL says so.
+  if (gpus > 1 && world.local_rank() >= gpus)
+    refuse("{} has more ranks than its {} GPUs", world.hosts()[world.rank()], gpus);
+
+  ops::runtime().device =
+      on_gpu ? at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpus > 1 ? world.local_rank() : 0))
+             : at::Device(at::kCPU);
+  ops::runtime().tuned = settings.kernels == "auto" ? !on_gpu : settings.kernels == "tuned";
+  log::info("{} rank(s) on {}, {} thread(s) each, {} kernels", world.size(), on_gpu ? "GPUs" : "CPUs",
+            at::get_num_threads(), ops::runtime().tuned ? "tuned" : "plain");
+  return on_gpu ? "cuda" : "cpu";
+}
+
+std::unique_ptr<Collective> make_collective(World& world) {
+  if constexpr (kHasNccl) {
+    if (ops::runtime().device.is_cuda()) return make_nccl_collective(world);
+  }
+  return make_mpi_collective(world);
+}
+
+}  // namespace polymath

@@ -1,0 +1,66 @@
+#include "distributed/watchdog.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "common/errors.hpp"
+#include "common/log.hpp"
+#include "common/stopwatch.hpp"
+
+namespace polymath {
+using namespace std::chrono_literals;
+namespace {
+
+std::atomic<int> last_signal = 0;
+std::atomic<int64_t> meals = 0;
+std::atomic<int64_t> current_step = 0;
+
+/// Other ranks get the first say, since their roll call also finds a rank that is frozen whole.
+constexpr double kSecondsOfGrace = 10;
+
+void watch(const std::stop_token& stop, int rank, double seconds) {
+  Stopwatch hungry;
+  bool announced = false;
+  for (int64_t seen = -1; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) {
+    if (const int64_t now = meals; std::exchange(seen, now) != now) hungry.restart();
+    if (seconds > 0 && hungry.seconds() > seconds + kSecondsOfGrace) {
+      log::error("rank {} hangs in step {}: no progress for {} s (train.hang_seconds)", rank,
+                 current_step.load(), seconds);
+      std::_Exit(kFailed);
+    }
+    // When a rank dies, the launcher sends SIGTERM to the others a moment before it kills them. Of any two
+    // ranks, one is left to name the step.
+    if (last_signal == SIGTERM && rank < 2 && !std::exchange(announced, true)) {
+      log::write(rank == 0 ? log::Level::kWarning : log::Level::kError,
+                 fmt::format("got SIGTERM in step {}", current_step.load()));
+    }
+  }
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
+    struct sigaction action{};
+    action.sa_handler = [](int number) { last_signal = number; };
+    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+bool stop_signalled() { return last_signal != 0; }
+
+Watchdog::Watchdog(int rank, double seconds) : thread_(watch, rank, seconds) {}
+
+void Watchdog::feed() { ++meals; }
+
+void Watchdog::enter_step(int64_t step) {
+  current_step = step;
+  feed();
+}
+
+int64_t Watchdog::step() { return current_step; }
+
+}  // namespace polymath

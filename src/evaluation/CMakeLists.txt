@@ -1,0 +1,4 @@
+polymath_library(evaluation
+  embedding.cpp overlap.cpp scorer.cpp scores.cpp
+  PUBLIC polymath::sharding
+  PRIVATE ICU::uc)

@@ -1,0 +1,4 @@
+polymath_library(models
+  layers.cpp pretraining.cpp recipe.cpp targets.cpp
+  mske/collate.cpp mske/model.cpp mske/reader.cpp mske/recipe.cpp mske/search.cpp mske/sources.cpp
+  PUBLIC polymath::ops polymath::sharding)

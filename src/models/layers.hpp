@@ -1,0 +1,105 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/mask.hpp"
+#include "ops/parameter.hpp"
+#include "ops/ragged.hpp"
+
+// Layers are handles on parameters, which they name and start as PyTorch does, so that weights pass to and
+// from the twins in bench/ by name.
+namespace polymath {
+
+enum class Bias : bool { kNo, kYes };
+
+struct Linear {
+  Linear() = default;
+  Linear(Parameter& weights, Parameter& biases) : weight(&weights), bias(&biases) {}
+  Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias);
+
+  Tensor operator()(const Tensor& rows) const;
+
+  Parameter* weight = nullptr;
+  Parameter* bias = nullptr;
+};
+
+struct Embedding {
+  Embedding() = default;
+  Embedding(ParameterSet& parameters, const std::string& name, int64_t count, int64_t width);
+
+  Tensor operator()(const Ids& ids) const;
+
+  Parameter* table = nullptr;
+};
+
+/// An embedding table where the host can work on it.
+class HostCopy {
+ public:
+  explicit HostCopy(const Embedding& embedding) : table_(embedding.table->value()), copy_(table_.cpu()) {}
+
+  std::span<float> values() const { return {ops::floats(copy_), static_cast<size_t>(copy_.numel())}; }
+  void write_back() const { table_.copy_(copy_); }
+
+ private:
+  Tensor table_;
+  Tensor copy_;
+};
+
+class LayerNorm {
+ public:
+  LayerNorm(ParameterSet& parameters, const std::string& name, int64_t width);
+
+  Tensor operator()(const Tensor& rows) const;
+
+ private:
+  Parameter* gain_;
+  Parameter* shift_;
+};
+
+class Gru {
+ public:
+  Gru() = default;
+  /// The parameters are NAME.weight_ihSUFFIX and so on.
+  Gru(ParameterSet& parameters, const std::string& name, const std::string& suffix, int64_t in,
+      int64_t hidden);
+
+  Tensor step(const Tensor& input, const Tensor& state) const;
+  /// The state after each row. The `first` states are zero unless given.
+  Tensor run(const Tensor& inputs, const Timeline& timeline, const Tensor& first = {}) const;
+
+ private:
+  Linear from_input_;
+  Linear from_state_;
+};
+
+/// Pre-norm layers whose feed-forward part is as wide as their input, and a final norm.
+class Transformer {
+ public:
+  Transformer(ParameterSet& parameters, const std::string& name, int64_t width, int64_t heads,
+              int64_t layers);
+
+  Tensor operator()(Tensor rows, const std::vector<Span>& sequences, const Ids& row_keys,
+                    const Dropout& dropout) const;
+
+ private:
+  struct Layer {
+    LayerNorm attention_norm;
+    Linear query_key_value;
+    Linear attention_out;
+    LayerNorm feed_norm;
+    Linear feed_in;
+    Linear feed_out;
+  };
+  static std::vector<Layer> make_layers(ParameterSet& parameters, const std::string& name, int64_t width,
+                                        int64_t count);
+
+  int64_t heads_;
+  std::vector<Layer> layers_;
+  LayerNorm norm_;
+};
+
+/// The sinusoidal position code, [positions, width].
+Tensor sinusoids(int64_t positions, int64_t width);
+
+}  // namespace polymath

@@ -1,0 +1,179 @@
+#include "models/mske/model.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/errors.hpp"
+#include "models/pretraining.hpp"
+#include "ops/dropout.hpp"
+#include "ops/rows.hpp"
+
+namespace polymath::mske {
+
+std::shared_ptr<Model> Recipe::build(const Lexicon& lexicon) const {
+  if (word % heads != 0) refuse("model.word = {} must be a multiple of model.heads = {}", word, heads);
+  return std::make_shared<MskeDialog>(*this, lexicon);
+}
+
+MskeDialog::MskeDialog(Recipe recipe, Lexicon lexicon)
+    : recipe_(std::move(recipe)),
+      lexicon_(std::move(lexicon)),
+      words_(parameters_, "word", lexicon_.words.size(), recipe_.word),
+      dialogue_({parameters_, recipe_, lexicon_, words_}),
+      sources_(make_sources({parameters_, recipe_, lexicon_, words_})) {
+  const Recipe& r = recipe_;
+  const auto add_reader = [&](int64_t width, bool read, bool copied) {
+    copied = copied && r.multi_reference_generation;
+    const Reader::Duties duties{
+        .gated = r.multi_reference_selection && (read || copied), .read = read, .copied = copied};
+    readers_.emplace_back(parameters_, fmt::format("readers.{}", readers_.size()), width, r, duties);
+  };
+  add_reader(r.hidden, true, r.context_copy);
+  for (const auto& source : sources_) add_reader(source->width(), r.knowledge_attention, r.knowledge_copy);
+  const int64_t read =
+      std::ranges::count(readers_, true, [](const Reader& reader) { return reader.duties().read; });
+  const int64_t copied =
+      std::ranges::count(readers_, true, [](const Reader& reader) { return reader.duties().copied; });
+
+  const int64_t query = r.hidden + r.readout + r.word;
+  if (r.multi_reference_selection) {
+    relevance_query_ = Linear(parameters_, "relevance_query", r.hidden, r.hidden, Bias::kNo);
+    selection_ = Linear(parameters_, "selection", r.hidden + read * r.readout + r.word, read, Bias::kNo);
+  }
+  cell_ = Gru(parameters_, "cell", "", r.readout + r.word, r.hidden);
+  mode_ = Linear(parameters_, "mode", query, 1 + copied, Bias::kNo);
+  generator_in_ = Linear(parameters_, "generator.0", query, r.generator, Bias::kYes);
+  generator_out_ = Linear(parameters_, "generator.3", r.generator, lexicon_.words.size(), Bias::kNo);
+  parameters_.allocate();
+}
+
+void MskeDialog::pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) {
+  if (!recipe_.word_vectors.empty()) {
+    const HostCopy words(words_);
+    load_word_vectors(recipe_.word_vectors, lexicon_.words, {words.values(), recipe_.word});
+    words.write_back();
+  }
+  for (const auto& source : sources_) source->pretrain(train, samples, seed);
+}
+
+// Multiplications, roughly.
+double MskeDialog::cost(const SampleEntry& sample) const {
+  const Recipe& r = recipe_;
+  const int64_t query = r.hidden + r.readout + r.word;
+  const int64_t per_target =
+      r.generator * (lexicon_.words.size() + query) + 6 * r.hidden * query + sample.facts * r.entity * 20;
+  return static_cast<double>(
+      std::min<int64_t>(sample.response_words + 1, r.response_words) * per_target +
+      std::min<int64_t>(sample.history_words + 1, r.history_words) * r.hidden * (8 * r.hidden + 6 * r.word) +
+      std::min<int64_t>(sample.passage_words, r.text_words + r.infobox_words) * 20 * r.word * r.word);
+}
+
+Memory MskeDialog::encode(const MskeBatch& batch, const Dropout& dropout) const {
+  const auto [states, last] = dialogue_.encode(batch.references.front());
+  Memory memory{.references = {{&batch.references.front(), states}}, .last = last};
+  for (size_t index = 0; index < sources_.size(); ++index) {
+    const Entries& entries = batch.references[index + 1];
+    memory.references.push_back(
+        {&entries, entries.empty() ? Tensor() : sources_[index]->encode(entries, dropout)});
+  }
+
+  std::vector<int64_t> samples(batch.samples.size());
+  std::iota(samples.begin(), samples.end(), 0);
+  const Tensor projected = recipe_.multi_reference_selection ? relevance_query_(last) : Tensor();
+  std::vector<Tensor> read_gates;
+  std::vector<Tensor> copy_gates = {ops::zeros({std::ssize(samples)})};
+  for (size_t index = 0; index < readers_.size(); ++index) {
+    const Reader& reader = readers_[index];
+    const Reference& reference = memory.references[index];
+    const auto [holders, blocks] = Lookup(samples, reference.entries->spans);
+    const Tensor open =
+        reader.duties().gated && !holders.empty()
+            ? reader.log_relevance(reference, blocks, holders.take(last), holders.take(projected))
+            : ops::zeros({holders.rows().size()});
+    const Tensor gate = holders.spread(open, kMasked);
+    if (reader.duties().read) read_gates.push_back(gate);
+    if (reader.duties().copied) copy_gates.push_back(gate);
+  }
+  memory.read_gates = at::stack(read_gates, 1);
+  memory.copy_gates = at::stack(copy_gates, 1);
+  return memory;
+}
+
+std::pair<Tensor, Tensor> MskeDialog::step(const Memory& memory, std::span<const int64_t> samples,
+                                           const Tensor& read_gates, const Tensor& state,
+                                           const Tensor& word) const {
+  std::vector<Tensor> each;
+  for (size_t index = 0; index < readers_.size(); ++index) {
+    if (!readers_[index].duties().read) continue;
+    const Reference& reference = memory.references[index];
+    const auto [holders, blocks] = Lookup(samples, reference.entries->spans);
+    each.push_back(holders.empty()
+                       ? ops::zeros({state.size(0), recipe_.readout})
+                       : holders.spread(readers_[index].read(reference, blocks, holders.take(state))));
+  }
+  const Tensor readouts = at::stack(each, 1);  // [rows, references read, readout]
+  Tensor gates = read_gates;
+  if (recipe_.multi_reference_selection)
+    gates = gates + selection_(at::cat({state, readouts.flatten(1), word}, 1));  // 12
+  const Tensor readout = (gates.softmax(1).unsqueeze(2) * readouts).sum(1);      // 7
+  return {cell_.step(at::cat({readout, word}, 1), state), readout};              // 6
+}
+
+Tensor MskeDialog::mode_gates(const Memory& memory, const Ids& samples, const Tensor& query) const {
+  return (mode_(query) + ops::take_rows(memory.copy_gates, samples)).log_softmax(1);
+}
+
+std::vector<CopyRoute> MskeDialog::copy_routes(const Memory& memory, const Ids& samples,
+                                               const Tensor& query) const {
+  std::vector<CopyRoute> routes;
+  int64_t gate = 0;
+  for (size_t index = 0; index < readers_.size(); ++index) {
+    if (!readers_[index].duties().copied) continue;
+    ++gate;
+    const Reference& reference = memory.references[index];
+    const auto [holders, blocks] = Lookup(samples.values(), reference.entries->spans);
+    if (holders.empty()) continue;
+    routes.push_back({reference.entries, gate, holders,
+                      readers_[index].copy(reference, blocks, holders.take(query)),
+                      reference.entries->columns_of(samples).index_select(0, holders.rows().tensor())});
+  }
+  return routes;
+}
+
+Tensor MskeDialog::log_probabilities(const Batch& any_batch, std::optional<uint64_t> dropout_key) const {
+  const auto& batch = dynamic_cast<const MskeBatch&>(any_batch);
+  const Targets& gold = batch.gold;
+  const Timeline& timeline = gold.timeline;
+  const Dropout dropout = dropout_key ? Dropout(recipe_.dropout, *dropout_key) : Dropout();
+  const Memory memory = encode(batch, dropout);
+
+  const Tensor inputs = ops::dropout(words_(gold.inputs), gold.row_keys, dropout.at("input"));
+  const Tensor read_gates = ops::take_rows(memory.read_gates, timeline.sequences);
+  Tensor state = ops::take_rows(memory.last, timeline.sequences);
+  std::vector<Tensor> outputs;
+  for (const Tensor& word : timeline.by_time(inputs)) {
+    const int64_t running = word.size(0);
+    Tensor readout;
+    std::tie(state, readout) = step(memory, timeline.sequences.values().first(running),
+                                    read_gates.narrow(0, 0, running), state.narrow(0, 0, running), word);
+    outputs.push_back(at::cat({state, readout}, 1));
+  }
+  const Tensor query = at::cat({ops::take_rows(at::cat(outputs), timeline.places), inputs}, 1);
+
+  // Of each distribution in equation 16, only the gold word's share is formed.
+  const Tensor gates = mode_gates(memory, gold.samples, query);
+  std::vector<Tensor> shares;
+  for (const CopyRoute& route : copy_routes(memory, gold.samples, query)) {
+    const Tensor wanted = gold.words.tensor().index_select(0, route.subset.rows().tensor()).unsqueeze(1);
+    const Tensor copied = route.log_weights.masked_fill(route.columns != wanted, kMasked).logsumexp(1);
+    shares.push_back(gates.select(1, route.gate) + route.subset.spread(copied, kMasked));
+  }
+  const Subset& fixed = batch.in_vocabulary;
+  const Tensor inner = ops::dropout(at::elu(generator_in_(query)), gold.row_keys, dropout.at("generator"));
+  const Tensor generated = ops::target_log_probabilities(fixed.take(inner), *generator_out_.weight, nullptr,
+                                                         batch.vocabulary_words);  // 13
+  shares.push_back(gates.select(1, 0) + fixed.spread(generated, kMasked));
+  return at::stack(shares, 1).logsumexp(1);
+}
+
+}  // namespace polymath::mske

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "models/mske/reader.hpp"
+#include "models/mske/sources.hpp"
+
+namespace polymath::mske {
+
+/// A batch after the encoders.
+struct Memory {
+  std::vector<Reference> references;
+  Tensor last;  ///< [samples, hidden]
+  Tensor
+      read_gates;  ///< [samples, references read]: log relevance, kMasked for a source that the sample lacks
+  Tensor copy_gates;  ///< [samples, 1 + references copied]: likewise, after a zero for the vocabulary
+};
+
+/// One reference's share in the next word, for the rows whose sample has it.
+struct CopyRoute {
+  const Entries* entries;
+  int64_t gate;  ///< its column among the mode gates
+  Subset subset;
+  Tensor log_weights;  ///< [subset, longest]
+  Tensor columns;      ///< likewise
+};
+
+/// MSKE-Dialog (Wu et al., 2021). Equation numbers are the paper's; docs/mske.md says where we depart from
+/// it.
+class MskeDialog final : public Model {
+ public:
+  MskeDialog(Recipe recipe, Lexicon lexicon);
+
+  void pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) override;
+  double cost(const SampleEntry& sample) const override;
+  std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
+  Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
+  std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
+
+ private:
+  class Search;
+
+  Memory encode(const MskeBatch& batch, const Dropout& dropout) const;
+  /// One step for rows of the given samples. Returns the new state and the readout.
+  std::pair<Tensor, Tensor> step(const Memory& memory, std::span<const int64_t> samples,
+                                 const Tensor& read_gates, const Tensor& state, const Tensor& word) const;
+  /// Equations 17 and 18, as logarithms that are already normalized as in 16.
+  Tensor mode_gates(const Memory& memory, const Ids& samples, const Tensor& query) const;
+  std::vector<CopyRoute> copy_routes(const Memory& memory, const Ids& samples, const Tensor& query) const;
+
+  Recipe recipe_;
+  Lexicon lexicon_;
+  Embedding words_;
+  DialogueEncoder dialogue_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<Reader> readers_;  ///< the dialogue's, then one for each source
+  Linear relevance_query_;
+  Linear selection_;
+  Gru cell_;
+  Linear mode_;
+  Linear generator_in_;
+  Linear generator_out_;
+};
+
+}  // namespace polymath::mske

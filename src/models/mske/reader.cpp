@@ -1,0 +1,44 @@
+#include "models/mske/reader.hpp"
+
+#include "ops/attention.hpp"
+
+namespace polymath::mske {
+
+Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Recipe& recipe,
+               Duties duties)
+    : duties_(duties) {
+  const int64_t hidden = recipe.hidden;
+  if (duties.gated) {
+    summary_query_ = Linear(parameters, name + ".summary_query", hidden, width, Bias::kNo);
+    summary_value_ = Linear(parameters, name + ".summary_value", width, hidden, Bias::kNo);
+    relevance_in_ = Linear(parameters, name + ".relevance.0", 2 * hidden, hidden, Bias::kYes);
+    relevance_out_ = Linear(parameters, name + ".relevance.2", hidden, 1, Bias::kYes);
+  }
+  if (duties.read) {
+    read_query_ = Linear(parameters, name + ".read_query", hidden, width, Bias::kNo);
+    read_value_ = Linear(parameters, name + ".read_value", width, recipe.readout, Bias::kNo);
+  }
+  if (duties.copied) {
+    copy_query_ =
+        Linear(parameters, name + ".copy_query", hidden + recipe.readout + recipe.word, width, Bias::kNo);
+  }
+}
+
+Tensor Reader::log_relevance(const Reference& reference, const Blocks& blocks, const Tensor& last,
+                             const Tensor& projected_last) const {
+  const Tensor summary =
+      summary_value_(ops::attend(summary_query_(last), reference.states, reference.states, blocks));
+  const Tensor inner = at::elu(relevance_in_(at::cat({projected_last, summary}, 1)));
+  return at::log_sigmoid(relevance_out_(inner).to(at::kFloat)).squeeze(1);
+}
+
+Tensor Reader::read(const Reference& reference, const Blocks& blocks, const Tensor& state) const {
+  return read_value_(ops::attend(read_query_(state), reference.states, reference.states, blocks));
+}
+
+Tensor Reader::copy(const Reference& reference, const Blocks& blocks, const Tensor& query) const {
+  return ops::block_scores(copy_query_(query), reference.states, blocks, reference.entries->longest)
+      .log_softmax(1);
+}
+
+}  // namespace polymath::mske

@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "models/mske/model.hpp"
+#include "ops/rows.hpp"
+
+namespace polymath::mske {
+
+/// Equation 16 in full, over the dynamic vocabulary.
+class MskeDialog::Search final : public Decoder {
+ public:
+  Search(const MskeDialog& model, const MskeBatch& batch)
+      : model_(model),
+        batch_(batch),
+        fixed_(model.lexicon_.words),
+        memory_(model.encode(batch, {})),
+        state_(memory_.last),
+        samples_(batch.samples.size()) {
+    std::iota(samples_.begin(), samples_.end(), 0);
+    for (const auto& words : batch.own_words) own_columns_ = std::max(own_columns_, std::ssize(words));
+  }
+
+  Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
+    std::vector<int64_t> samples;
+    std::vector<int64_t> inputs;
+    for (size_t row = 0; row < parents.size(); ++row) {
+      samples.push_back(samples_[parents[row]]);
+      inputs.push_back(words[row] < fixed_.size() ? words[row]
+                                                  : fixed_.id(spelling(samples.back(), words[row])));
+    }
+    samples_ = std::move(samples);
+    const Ids owners(samples_);
+    const Tensor word = model_.words_(Ids(inputs));
+    const auto [state, readout] = model_.step(memory_, samples_, ops::take_rows(memory_.read_gates, owners),
+                                              ops::take_rows(state_, Ids(parents)), word);
+    state_ = state;
+
+    const Tensor query = at::cat({state, readout, word}, 1);
+    const Tensor gates = model_.mode_gates(memory_, owners, query).exp();
+    const Tensor generated =
+        model_.generator_out_(at::elu(model_.generator_in_(query))).softmax(1, at::kFloat);
+    const Tensor mixture =
+        at::cat({generated.mul_(gates.narrow(1, 0, 1)), ops::zeros({query.size(0), own_columns_})}, 1);
+    generated_ = generated.cpu();
+    copies_.clear();
+    for (const CopyRoute& route : model_.copy_routes(memory_, owners, query)) {
+      const Tensor shares = route.subset.spread(route.log_weights.exp()) * gates.narrow(1, route.gate, 1);
+      mixture.scatter_add_(1, route.entries->columns_of(owners), shares);
+      copies_.push_back({route.entries, shares.cpu()});
+    }
+    return mixture.log_();
+  }
+
+  Said say(int64_t row, int64_t word) const override {
+    const int64_t sample = samples_[row];
+    std::map<Origin, float> shares;
+    shares[{}] = word < fixed_.size() ? ops::floats(generated_)[row * fixed_.size() + word] : -1;
+    for (const auto& [entries, copied] : copies_) {
+      const Span span = entries->spans[sample];
+      for (int64_t entry = 0; entry < span.size(); ++entry) {
+        if (entries->columns[sample * entries->longest + entry] != word) continue;
+        shares[entries->origins[span.begin + entry]] += ops::floats(copied)[row * entries->longest + entry];
+      }
+    }
+    const auto largest = std::ranges::max_element(shares, {}, [](const auto& share) { return share.second; });
+    return {std::string(spelling(sample, word)), largest->first};
+  }
+
+ private:
+  struct Copy {
+    const Entries* entries;
+    Tensor shares;  ///< [rows, longest], on the host
+  };
+
+  std::string_view spelling(int64_t sample, int64_t column) const {
+    if (column < fixed_.size()) return fixed_.spelling(static_cast<int32_t>(column));
+    return batch_.samples[sample].dialogue->spelling(batch_.own_words[sample][column - fixed_.size()]);
+  }
+
+  const MskeDialog& model_;
+  const MskeBatch& batch_;
+  const Vocabulary& fixed_;
+  Memory memory_;
+  Tensor state_;
+  std::vector<int64_t> samples_;  ///< of each row
+  int64_t own_columns_ = 0;
+  Tensor generated_;  ///< the vocabulary's share of each word, on the host
+  std::vector<Copy> copies_;
+};
+
+std::unique_ptr<Decoder> MskeDialog::start_decoding(const Batch& batch) const {
+  return std::make_unique<Search>(*this, dynamic_cast<const MskeBatch&>(batch));
+}
+
+}  // namespace polymath::mske

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace polymath::ops::cpu {
+
+/// Runs `body(index)` on the rank's OpenMP threads, which are also LibTorch's.
+template <class Body>
+void parallel_for(int64_t count, const Body& body) {
+#pragma omp parallel for schedule(static) if (count > 1)
+  for (int64_t index = 0; index < count; ++index) body(index);
+}
+
+/// For items of unequal cost.
+template <class Item, class Body>
+void parallel_for_each(const std::vector<Item>& items, const Body& body) {
+  const int64_t count = std::ssize(items);
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+  for (int64_t index = 0; index < count; ++index) body(items[index]);
+}
+
+}  // namespace polymath::ops::cpu

@@ -1,0 +1,121 @@
+#include "ops/gru.hpp"
+
+#include <ATen/ops/linear.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "ops/cpu/kernels.hpp"
+#include "ops/cpu/matrix.hpp"
+
+namespace polymath::ops {
+
+Tensor plain::gru_step(const Tensor& from_input, const Tensor& from_state, const Tensor& state) {
+  const std::vector<Tensor> input = from_input.chunk(3, 1);
+  const std::vector<Tensor> hidden = from_state.chunk(3, 1);
+  const Tensor reset = (input[0] + hidden[0]).sigmoid();
+  const Tensor update = (input[1] + hidden[1]).sigmoid();
+  const Tensor candidate = (input[2] + reset * hidden[2]).tanh();
+  return candidate + update * (state - candidate);
+}
+
+Tensor plain::gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Parameter& bias,
+                  const Timeline& timeline) {
+  const Tensor weights = weight.tracked();
+  const Tensor biases = bias.tracked();
+  Tensor state = first.index_select(0, timeline.sequences.tensor());
+  std::vector<Tensor> states;
+  for (const Tensor& input : timeline.by_time(from_inputs)) {
+    state = state.narrow(0, 0, input.size(0));
+    state = plain::gru_step(input, at::linear(state, weights, biases), state);
+    states.push_back(state);
+  }
+  return at::cat(states).index_select(0, timeline.places.tensor());
+}
+
+Tensor gru_step(const Tensor& from_input, const Tensor& from_state, const Tensor& state) {
+  if (!tuned_for_cpu()) return plain::gru_step(from_input, from_state, state);
+  const int64_t rows = state.size(0);
+  const int64_t width = state.size(1);
+  const Tensor input = from_input.detach().contiguous();
+  const Tensor hidden = from_state.detach().contiguous();
+  const Tensor before = state.detach().contiguous();
+  const Tensor gates = empty({rows, 3 * width});
+  const Tensor after = empty({rows, width});
+  for (int64_t row = 0; row < rows; ++row) {
+    const int64_t narrow = row * width;
+    cpu::gru_forward(floats(input) + 3 * narrow, floats(hidden) + 3 * narrow, floats(before) + narrow,
+                     floats(gates) + 3 * narrow, floats(after) + narrow, width);
+  }
+  return record(after, {from_input, from_state, state}, {}, [=](const Tensor& gradient) {
+    const Tensor to_input = empty({rows, 3 * width});
+    const Tensor to_hidden = hidden.clone();
+    const Tensor to_state = gradient.clone();
+    for (int64_t row = 0; row < rows; ++row) {
+      const int64_t narrow = row * width;
+      cpu::gru_backward(floats(gates) + 3 * narrow, floats(before) + narrow, floats(to_input) + 3 * narrow,
+                        floats(to_hidden) + 3 * narrow, floats(to_state) + narrow, width);
+    }
+    return std::vector{to_input, to_hidden, to_state};
+  });
+}
+
+// What the backward pass needs is kept by place in the timeline, so that each time's rows lie together and
+// the weight gradient is one product after the loop.
+Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Parameter& bias,
+           const Timeline& timeline) {
+  if (!tuned_for_cpu()) return plain::gru(from_inputs, first, weight, bias, timeline);
+  const int64_t rows = from_inputs.size(0);
+  const int64_t width = first.size(1);
+  const int64_t wide = 3 * width;
+  const Tensor input = from_inputs.detach().contiguous();
+  const Tensor before = empty({rows, width});
+  const Tensor hidden = empty({rows, wide});
+  const Tensor gates = empty({rows, wide});
+  const Tensor states = empty({rows, width});
+
+  const cpu::PackedMatrix transposed({floats(weight.value()), 1, width}, width, wide);
+  const Tensor starts = first.detach().index_select(0, timeline.sequences.tensor());
+  const Span* previous = nullptr;
+  for (const Span& time : timeline.times) {
+    for (int64_t place = time.begin; place < time.end; ++place) {
+      const int64_t rank = place - time.begin;
+      const float* state = previous != nullptr
+                               ? floats(states) + timeline.visits[previous->begin + rank] * width
+                               : floats(starts) + rank * width;
+      std::copy_n(state, width, floats(before) + place * width);
+      std::copy_n(floats(bias.value()), wide, floats(hidden) + place * wide);
+    }
+    transposed.add_product({floats(before) + time.begin * width, width}, time.size(),
+                           floats(hidden) + time.begin * wide, wide);
+    for (int64_t place = time.begin; place < time.end; ++place) {
+      const int64_t row = timeline.visits[place];
+      cpu::gru_forward(floats(input) + row * wide, floats(hidden) + place * wide,
+                       floats(before) + place * width, floats(gates) + place * wide,
+                       floats(states) + row * width, width);
+    }
+    previous = &time;
+  }
+
+  return record(states, {from_inputs, first}, {&weight, &bias}, [=, &weight, &bias](const Tensor& gradient) {
+    const cpu::PackedMatrix weights({floats(weight.value()), width}, wide, width);
+    const Tensor to_inputs = empty({rows, wide});
+    const Tensor carried = zeros({timeline.sequences.size(), width});
+    for (const Span time : timeline.times | std::views::reverse) {
+      for (int64_t place = time.begin; place < time.end; ++place) {
+        const int64_t row = timeline.visits[place];
+        float* to_state = floats(carried) + (place - time.begin) * width;
+        cpu::add_column_sums(to_state, floats(gradient) + row * width, 1, width);
+        cpu::gru_backward(floats(gates) + place * wide, floats(before) + place * width,
+                          floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state, width);
+      }
+      weights.add_product({floats(hidden) + time.begin * wide, wide}, time.size(), floats(carried), width);
+    }
+    weight.add_product(hidden, before);
+    cpu::add_column_sums(floats(bias.gradient()), floats(hidden), rows, wide);
+    return std::vector{to_inputs,
+                       empty(carried.sizes()).index_copy_(0, timeline.sequences.tensor(), carried)};
+  });
+}
+
+}  // namespace polymath::ops

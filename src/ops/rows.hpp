@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ops/parameter.hpp"
+
+// Here and in the other headers of this folder, `ops::f` runs the tuned form where there is one for the
+// device, and otherwise `ops::plain::f`, which states the same function in ATen and leaves its gradient to
+// autograd.
+namespace polymath::ops {
+
+/// `rows` Wᵀ + b.
+Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias = nullptr);
+
+/// The table's rows by id. The backward pass touches only those.
+Tensor embed(Parameter& table, const Ids& ids);
+
+/// A matrix's rows by number, with repeats allowed.
+Tensor take_rows(const Tensor& matrix, const Ids& rows);
+
+/// log softmax(`rows` Wᵀ + b) at each row's target: the output layer and its loss in one.
+Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets);
+
+namespace plain {
+Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias = nullptr);
+Tensor embed(Parameter& table, const Ids& ids);
+Tensor take_rows(const Tensor& matrix, const Ids& rows);
+Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets);
+}  // namespace plain
+
+}  // namespace polymath::ops

@@ -1,0 +1,65 @@
+#pragma once
+
+// Only the operations in use: all of ATen would double the time that each unit takes to compile.
+#include <ATen/TensorOperators.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/elu.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/log_sigmoid.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/zeros.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace polymath {
+
+using at::Tensor;
+
+/// The logarithm of nothing. Unlike minus infinity it survives subtraction from itself.
+inline constexpr float kMasked = -1e9F;
+
+namespace ops {
+
+/// Where and how this process computes. A rank has one device, so this is set once, before any model is
+/// built.
+struct Runtime {
+  at::Device device = at::kCPU;
+  bool tuned = true;  ///< otherwise every operation is its plain twin
+};
+
+Runtime& runtime();
+
+/// Uninitialized float32 on the device.
+Tensor empty(at::IntArrayRef shape);
+Tensor zeros(at::IntArrayRef shape);
+
+/// Whether the kernels of ops/cpu are to be used.
+inline bool tuned_for_cpu() { return runtime().tuned && runtime().device.is_cpu(); }
+
+inline float* floats(const Tensor& tensor) { return tensor.data_ptr<float>(); }
+
+}  // namespace ops
+
+/// Integers that both the host and the device can read, so that neither waits for the other. Copies share
+/// storage.
+class Ids {
+ public:
+  Ids() = default;
+  explicit Ids(std::span<const int64_t> values);
+
+  int64_t size() const { return std::ssize(view_); }
+  int64_t operator[](int64_t index) const { return view_[index]; }
+  std::span<const int64_t> values() const { return view_; }
+  const Tensor& tensor() const { return device_; }
+
+ private:
+  Tensor host_;
+  Tensor device_;
+  std::span<const int64_t> view_;
+};
+
+}  // namespace polymath
