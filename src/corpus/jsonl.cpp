@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "common/text.hpp"
 
 namespace polymath {
@@ -68,14 +70,26 @@ Turn parse_turn(const Json& json) {
   return turn;
 }
 
-size_t count_cells(const Knowledge& knowledge) {
+void refuse_large_tables(const Dialogue& dialogue, const Json& json) {
+  const auto check = [&](size_t count, size_t limit, std::string_view what) {
+    if (count > limit) json.refuse(fmt::format("it has more than the limit of {} {}", limit, what));
+  };
+  std::set<std::string_view> names;
   size_t cells = 0;
-  for (const Table& table : knowledge.tables) {
-    for (const Row& row : table.rows) {
-      for (const Attribute& column : row) cells += column.values.size();
+  const auto count = [&](const Knowledge& knowledge) {
+    for (const Table& table : knowledge.tables) {
+      names.insert(table.name);
+      for (const Row& row : table.rows) {
+        const size_t before = cells;
+        for (const Attribute& column : row) cells += column.values.size();
+        check(cells - before, kMostCellsInRow, "cells in one row");
+      }
     }
-  }
-  return cells;
+    check(names.size(), kMostTables, "tables");
+    check(cells, kMostCells, "table cells");
+  };
+  count(dialogue.knowledge);
+  for (const Turn& turn : dialogue.turns) count(turn.knowledge);
 }
 
 JsonObject format_attributes(const std::vector<Attribute>& attributes) {
@@ -131,11 +145,8 @@ Dialogue parse_dialogue(const Json& json) {
   const std::vector<Json> turns = json.at("turns").items();
   if (turns.size() > kMostTurns)
     json.refuse(fmt::format("{} turns are over the limit of {}", turns.size(), kMostTurns));
-  size_t cells = count_cells(dialogue.knowledge);
-  for (const Json& turn : turns)
-    cells += count_cells(dialogue.turns.emplace_back(parse_turn(turn)).knowledge);
-  if (cells > kMostCells)
-    json.refuse(fmt::format("{} table cells are over the limit of {}", cells, kMostCells));
+  for (const Json& turn : turns) dialogue.turns.push_back(parse_turn(turn));
+  refuse_large_tables(dialogue, json);
   return dialogue;
 }
 

@@ -8,7 +8,10 @@
 namespace polymath {
 
 inline constexpr size_t kMostTurns = 10'000;
-inline constexpr size_t kMostCells = 100'000;  ///< in all the tables of one dialogue
+// A dialogue's tables are given whole, and a graph joins each pair of tables and each pair of cells in a row.
+inline constexpr size_t kMostCells = 20'000;
+inline constexpr size_t kMostTables = 1'000;
+inline constexpr size_t kMostCellsInRow = 1'000;
 
 /// Refuses anything that the format does not allow, naming the place.
 Dialogue parse_dialogue(const Json& json);

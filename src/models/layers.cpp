@@ -36,7 +36,7 @@ Tensor Linear::operator()(const Tensor& rows) const { return ops::linear(rows, *
 Embedding::Embedding(ParameterSet& parameters, const std::string& name, int64_t count, int64_t width)
     : table(&parameters.add(name + ".weight", {count, width}, {Start::kNormal, 0.1})) {}
 
-Tensor Embedding::operator()(const Ids& ids) const { return ops::embed(*table, ids); }
+Tensor Embedding::operator()(const Ids& ids, int64_t bag) const { return ops::embed(*table, ids, bag); }
 
 LayerNorm::LayerNorm(ParameterSet& parameters, const std::string& name, int64_t width)
     : gain_(&parameters.add(name + ".weight", {width}, {Start::kConstant, 1})),

@@ -28,7 +28,8 @@ struct Embedding {
   Embedding() = default;
   Embedding(ParameterSet& parameters, const std::string& name, int64_t count, int64_t width);
 
-  Tensor operator()(const Ids& ids) const;
+  /// Sums each `bag` ids' rows.
+  Tensor operator()(const Ids& ids, int64_t bag = 1) const;
 
   Parameter* table = nullptr;
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "models/kokhan/recipe.hpp"
 #include "models/mske/recipe.hpp"
 
 namespace polymath {
@@ -17,7 +18,8 @@ std::unique_ptr<ModelRecipe> make() {
   return std::make_unique<Recipe>();
 }
 
-constexpr std::array kModels = {Registered{"mske", make<mske::Recipe>}};
+constexpr std::array kModels = {Registered{"mske", make<mske::Recipe>},
+                                Registered{"kokhan", make<kokhan::Recipe>}};
 
 }  // namespace
 

@@ -10,8 +10,13 @@ Tensor plain::linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
   return at::linear(rows, weight.tracked(), bias != nullptr ? bias->tracked() : Tensor());
 }
 
-Tensor plain::embed(Parameter& table, const Ids& ids) {
-  return table.tracked().index_select(0, ids.tensor());
+Tensor plain::embed(Parameter& table, const Ids& ids, int64_t bag) {
+  const Tensor rows = table.tracked().index_select(0, ids.tensor());
+  return bag == 1 ? rows : rows.unflatten(0, {ids.size() / bag, bag}).sum(1);
+}
+
+Tensor plain::add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
+  return matrix.index_add(0, rows.tensor(), terms.to(matrix.scalar_type()));
 }
 
 Tensor plain::take_rows(const Tensor& matrix, const Ids& rows) {
@@ -33,13 +38,15 @@ Tensor affine(const Tensor& rows, const Parameter& weight, const Parameter* bias
   return at::linear(rows, weight.value(), bias != nullptr ? bias->value() : Tensor());
 }
 
-Tensor gathered(const Tensor& matrix, const Ids& rows) {
-  return matrix.detach().index_select(0, rows.tensor());
+Tensor gathered(const Tensor& matrix, const Ids& rows, int64_t bag = 1) {
+  const Tensor dense = matrix.detach().contiguous();
+  Tensor sums = empty({rows.size() / bag, matrix.size(1)});
+  cpu::sum_rows(floats(dense), rows.values(), bag, floats(sums), matrix.size(1));
+  return sums;
 }
 
-void add_to_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
-  cpu::add_to_rows(floats(matrix), rows.values(), floats(terms),
-                   rows.size() > 0 ? terms.numel() / rows.size() : 0);
+void add_to_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms, int64_t bag = 1) {
+  cpu::add_to_rows(floats(matrix), rows.values(), bag, floats(terms), matrix.size(1));
 }
 
 }  // namespace
@@ -56,10 +63,10 @@ Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
                 });
 }
 
-Tensor embed(Parameter& table, const Ids& ids) {
-  if (!tuned_for_cpu()) return plain::embed(table, ids);
-  return record(gathered(table.value(), ids), {}, {&table}, [&table, ids](const Tensor& gradient) {
-    add_to_rows(table.gradient(), ids, gradient);
+Tensor embed(Parameter& table, const Ids& ids, int64_t bag) {
+  if (!tuned_for_cpu()) return plain::embed(table, ids, bag);
+  return record(gathered(table.value(), ids, bag), {}, {&table}, [&table, ids, bag](const Tensor& gradient) {
+    add_to_rows(table.gradient(), ids, gradient, bag);
     return std::vector<Tensor>();
   });
 }
@@ -72,6 +79,14 @@ Tensor take_rows(const Tensor& matrix, const Ids& rows) {
                   add_to_rows(total, rows, gradient);
                   return std::vector{total};
                 });
+}
+
+Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
+  if (!tuned_for_cpu()) return plain::add_rows(matrix, rows, terms);
+  const Tensor sums = matrix.detach().clone(at::MemoryFormat::Contiguous);
+  add_to_rows(sums, rows, terms.detach().contiguous());
+  return record(sums, {matrix, terms}, {},
+                [rows](const Tensor& gradient) { return std::vector{gradient, gathered(gradient, rows)}; });
 }
 
 // One pass turns each row of logits into its gradient, up to a factor. That factor then goes on the narrow

@@ -1,5 +1,6 @@
 #include "ops/cpu/kernels.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ops/cpu/parallel.hpp"
@@ -29,12 +30,24 @@ POLYMATH_CLONED Exponentials exponentiate(float* row, int64_t width, float scale
 
 }  // namespace
 
-POLYMATH_CLONED void add_to_rows(float* matrix, std::span<const int64_t> rows, const float* terms,
-                                 int64_t width) {
-  for (const int64_t row : rows) {
+POLYMATH_CLONED void sum_rows(const float* matrix, std::span<const int64_t> rows, int64_t bag, float* sums,
+                              int64_t width) {
+  for (; !rows.empty(); rows = rows.subspan(bag), sums += width) {
+    std::copy_n(matrix + rows.front() * width, width, sums);
+    for (const int64_t row : rows.subspan(1, bag - 1)) {
 #pragma omp simd
-    for (int64_t i = 0; i < width; ++i) matrix[row * width + i] += terms[i];
-    terms += width;
+      for (int64_t i = 0; i < width; ++i) sums[i] += matrix[row * width + i];
+    }
+  }
+}
+
+POLYMATH_CLONED void add_to_rows(float* matrix, std::span<const int64_t> rows, int64_t bag,
+                                 const float* terms, int64_t width) {
+  for (; !rows.empty(); rows = rows.subspan(bag), terms += width) {
+    for (const int64_t row : rows.first(bag)) {
+#pragma omp simd
+      for (int64_t i = 0; i < width; ++i) matrix[row * width + i] += terms[i];
+    }
   }
 }
 

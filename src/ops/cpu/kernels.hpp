@@ -9,7 +9,10 @@
 // The inner loops of the tuned operations, over dense rows of floats.
 namespace polymath::ops::cpu {
 
-void add_to_rows(float* matrix, std::span<const int64_t> rows, const float* terms, int64_t width);
+/// Each `bag` numbers in `rows` go with one row of `sums`, or of `terms`.
+void sum_rows(const float* matrix, std::span<const int64_t> rows, int64_t bag, float* sums, int64_t width);
+void add_to_rows(float* matrix, std::span<const int64_t> rows, int64_t bag, const float* terms,
+                 int64_t width);
 void add_column_sums(float* sums, const float* matrix, int64_t rows, int64_t width);
 
 /// `from` may be `to`.

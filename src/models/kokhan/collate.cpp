@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <map>
+
+#include "models/kokhan/model.hpp"
+#include "ops/mask.hpp"
+
+namespace polymath::kokhan {
+namespace {
+
+/// For each sample's each node, its number in the batch; -1 if it is left out.
+using Numbering = std::vector<std::vector<int32_t>>;
+
+class NodeLayout {
+ public:
+  explicit NodeLayout(KokHanBatch& batch) : batch_(batch) {
+    for (const Graph& graph : batch.graphs) numbers_.emplace_back(graph.nodes.size(), -1);
+    add_history();
+    add_tables();
+    batch.node_keys = Ids(node_keys_);
+  }
+
+  const Numbering& numbers() const { return numbers_; }
+
+ private:
+  int64_t key_of(size_t sample, int32_t node) const {
+    return Dropout::row_key(batch_.samples[sample].number, node);
+  }
+
+  void number(size_t sample, int32_t node) {
+    numbers_[sample][node] = static_cast<int32_t>(node_keys_.size());
+    node_keys_.push_back(key_of(sample, node));
+  }
+
+  void add_history() {
+    std::vector<int64_t> symbols, keys, node_words;
+    KokHanBatch::History& history = batch_.history;
+    for (size_t sample = 0; sample < batch_.graphs.size(); ++sample) {
+      const Graph& graph = batch_.graphs[sample];
+      const auto begin = static_cast<int32_t>(keys.size());
+      history.spans.push_back({begin, begin + graph.history_words});
+      for (int32_t word = 0; word < graph.history_words; ++word) {
+        const Graph::Node& node = graph.nodes[word];
+        symbols.insert(symbols.end(), node.symbols.begin(), node.symbols.end());
+        keys.push_back(key_of(sample, word));
+        if (node.value == Graph::kNoValue) continue;
+        node_words.push_back(begin + word);
+        number(sample, word);
+      }
+    }
+    history = {history.spans,
+               Ids(symbols),
+               Ids(keys),
+               Timeline(history.spans),
+               Timeline(history.spans, Timeline::kBackward),
+               Ids(node_words)};
+  }
+
+  void add_tables() {
+    std::map<int32_t, std::vector<std::pair<size_t, int32_t>>> by_function;
+    for (size_t sample = 0; sample < batch_.graphs.size(); ++sample) {
+      const Graph& graph = batch_.graphs[sample];
+      for (int32_t node = graph.history_words; node < std::ssize(graph.nodes); ++node) {
+        by_function[graph.nodes[node].table].emplace_back(sample, node);
+      }
+    }
+    std::vector<int64_t> symbols, keys;
+    for (const auto& [function, members] : by_function) {
+      batch_.tables.functions.push_back(function);
+      batch_.tables.sizes.push_back(std::ssize(members));
+      for (const auto& [sample, node] : members) {
+        const auto& bag = batch_.graphs[sample].nodes[node].symbols;
+        symbols.insert(symbols.end(), bag.begin(), bag.begin() + 3);
+        keys.push_back(key_of(sample, node));
+        number(sample, node);
+      }
+    }
+    batch_.tables.symbols = Ids(symbols);
+    batch_.tables.row_keys = Ids(keys);
+  }
+
+  KokHanBatch& batch_;
+  Numbering numbers_;
+  std::vector<int64_t> node_keys_;
+};
+
+EdgeList join_edges(const KokHanBatch& batch, const Numbering& numbers, const std::vector<EdgeType>& types) {
+  std::vector<Edge> edges;
+  for (size_t sample = 0; sample < batch.graphs.size(); ++sample) {
+    for (const EdgeType type : types) {
+      for (const auto [source, target] : batch.graphs[sample].edges[type])
+        edges.push_back({numbers[sample][source], numbers[sample][target]});
+    }
+  }
+  return {edges, batch.node_keys.size()};
+}
+
+void add_candidates(KokHanBatch& batch, const Numbering& numbers) {
+  KokHanBatch::Candidates& candidates = batch.candidates;
+  std::vector<int64_t> nodes;
+  for (size_t sample = 0; sample < batch.graphs.size(); ++sample) {
+    const auto begin = static_cast<int32_t>(nodes.size());
+    for (size_t node = 0; node < numbers[sample].size(); ++node) {
+      if (batch.graphs[sample].nodes[node].value == Graph::kNoValue) continue;
+      nodes.push_back(numbers[sample][node]);
+      candidates.details.push_back(&batch.graphs[sample].nodes[node]);
+    }
+    candidates.spans.push_back({begin, static_cast<int32_t>(nodes.size())});
+    candidates.longest = std::max<int64_t>(candidates.longest, candidates.spans.back().size());
+  }
+  candidates.nodes = Ids(nodes);
+}
+
+/// Such an entity stays a plain word of the sketch, with no pointer loss.
+int64_t count_unspelled(const Sample& sample, const Graph& graph) {
+  const EncodedDialogue& dialogue = *sample.dialogue;
+  const auto& turn = dialogue.turns[sample.view.turn];
+  const auto unspelled = [&](const EncodedDialogue::Token& token) { return graph.tags[token.word] == kPad; };
+  if (turn.labelled != 0) return std::ranges::count_if(slice(dialogue.tokens, turn.entities), unspelled);
+  const auto later_cells = std::span(dialogue.cells).subspan(sample.view.cells.end);
+  return std::ranges::count_if(sample.response(), [&](const EncodedDialogue::Token& token) {
+    return unspelled(token) && std::ranges::count(later_cells, token.word, &EncodedDialogue::Cell::value) > 0;
+  });
+}
+
+void add_targets(KokHanBatch& batch, const Symbols& symbols, int64_t most_words) {
+  std::vector<std::vector<Targets::Target>> sketches(batch.samples.size());
+  for (size_t sample = 0; sample < sketches.size(); ++sample) {
+    const Graph& graph = batch.graphs[sample];
+    for (const auto& token : batch.samples[sample].response()) {
+      const int64_t tag = graph.tags[token.word];
+      const int64_t symbol =
+          tag != kPad ? tag : symbols.word(batch.samples[sample].dialogue->spelling(token.word));
+      sketches[sample].push_back({symbol, symbol});
+    }
+    batch.unreachable_entities += count_unspelled(batch.samples[sample], graph);
+  }
+  batch.sketch = Targets(batch.samples, std::move(sketches), most_words);
+  batch.targets = batch.sketch.size();
+  batch.unknown_targets = batch.sketch.unknown();
+
+  std::vector<int64_t> rows, owners, is_wrong;
+  for (int64_t row = 0; row < batch.targets; ++row) {
+    if (batch.sketch.words[row] < symbols.first_tag()) continue;
+    const int64_t sample = batch.sketch.samples[row];
+    const Word entity = batch.samples[sample].response()[row - batch.sketch.spans[sample].begin].word;
+    rows.push_back(row);
+    owners.push_back(sample);
+    for (const Graph::Node* node : slice(batch.candidates.details, batch.candidates.spans[sample]))
+      is_wrong.push_back(node->value != entity ? 1 : 0);
+    is_wrong.resize(rows.size() * batch.candidates.longest, 1);
+  }
+  batch.entities = {Ids(rows), Lookup(owners, batch.candidates.spans).blocks, Ids(is_wrong)};
+}
+
+}  // namespace
+
+std::unique_ptr<Batch> KokHan::collate(std::vector<Sample> samples, Purpose purpose) const {
+  auto batch = std::make_unique<KokHanBatch>();
+  batch->samples = std::move(samples);
+  for (const Sample& sample : batch->samples)
+    batch->graphs.emplace_back(sample, symbols_, recipe_.history_words);
+  const NodeLayout layout(*batch);
+  for (const auto& types : edge_groups_) batch->edges.push_back(join_edges(*batch, layout.numbers(), types));
+  add_candidates(*batch, layout.numbers());
+  if (purpose == Purpose::kScoring) add_targets(*batch, symbols_, recipe_.response_words);
+  return batch;
+}
+
+}  // namespace polymath::kokhan

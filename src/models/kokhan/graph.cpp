@@ -1,0 +1,89 @@
+#include "models/kokhan/graph.hpp"
+
+#include <map>
+
+namespace polymath::kokhan {
+namespace {
+
+void link(std::vector<Edge>& edges, int32_t one, int32_t other) {
+  edges.push_back({one, other});
+  edges.push_back({other, one});
+}
+
+/// Returns each node's word.
+std::vector<Word> add_history(Graph& graph, const Sample& sample, const Symbols& symbols,
+                              int64_t most_words) {
+  const EncodedDialogue& dialogue = *sample.dialogue;
+  std::vector<Word> words;
+  for (int32_t turn = sample.view.turn - 1; turn >= 0 && std::ssize(words) < most_words; --turn) {
+    const auto tokens = slice(dialogue.tokens, dialogue.turns[turn].tokens);
+    for (int64_t position = std::ssize(tokens) - 1; position >= 0 && std::ssize(words) < most_words;
+         --position) {
+      words.push_back(tokens[position].word);
+      graph.nodes.push_back(
+          {.symbols = {symbols.word(dialogue.spelling(words.back())),
+                       symbols.speaker(dialogue.turns[turn].speaker),
+                       symbols.turn(sample.view.turn - 1 - turn), symbols.position(position)},
+           .origin = {Origin::kTurn, turn}});
+    }
+  }
+  std::ranges::reverse(words);
+  std::ranges::reverse(graph.nodes);
+  // The encoder needs something to read.
+  if (words.empty()) graph.nodes.push_back({.symbols = {kBegin}});
+  graph.history_words = static_cast<int32_t>(graph.nodes.size());
+  return words;
+}
+
+void add_global_nodes(Graph& graph, const Sample& sample, const Symbols& symbols) {
+  for (const Word table : slice(sample.dialogue->tables, sample.view.tables)) {
+    const std::string_view name = sample.dialogue->spelling(table);
+    const int32_t id = symbols.lexicon().tables.id(name);
+    const auto node = static_cast<int32_t>(graph.nodes.size());
+    for (int32_t other = graph.history_words; other < node; ++other) link(graph.edges[kInterKb], other, node);
+    graph.nodes.push_back({.symbols = {symbols.table(name)},
+                           .table = id == kUnknown ? Graph::kUnseenTable : id - kSpecialWords});
+  }
+}
+
+}  // namespace
+
+Graph::Graph(const Sample& sample, const Symbols& symbols, int64_t most_history_words)
+    : tags(sample.dialogue->words(), kPad) {
+  const EncodedDialogue& dialogue = *sample.dialogue;
+  std::multimap<Word, int32_t> spoken;
+  for (const Word word : add_history(*this, sample, symbols, most_history_words))
+    spoken.emplace(word, spoken.size());
+  add_global_nodes(*this, sample, symbols);
+
+  std::vector<bool> names_a_row(dialogue.words());
+  int32_t row_start = 0;
+  for (int32_t index = sample.view.cells.begin; index < sample.view.cells.end; ++index) {
+    const auto& cell = dialogue.cells[index];
+    const auto node = static_cast<int32_t>(nodes.size());
+    const bool starts_row = index == sample.view.cells.begin ||
+                            dialogue.cells[index - 1].table != cell.table ||
+                            dialogue.cells[index - 1].row != cell.row;
+    if (starts_row) row_start = node;
+    const int32_t global = history_words + cell.table;
+    const int64_t value = symbols.word(dialogue.spelling(cell.value));
+    const int64_t tag = symbols.tag(tag_of(dialogue, cell));
+    nodes.push_back({{starts_row ? value : nodes[row_start].symbols[0], tag, value},
+                     cell.value,
+                     {Origin::kCell, index},
+                     nodes[global].table});
+
+    // A value that stands in several columns goes by the one in which it names a row, or else by the first.
+    if (tags[cell.value] == kPad || (starts_row && !names_a_row[cell.value])) tags[cell.value] = tag;
+    if (starts_row) names_a_row[cell.value] = true;
+
+    link(edges[kIntraKb], global, node);
+    for (int32_t other = row_start; other < node; ++other) link(edges[kIntraKb], other, node);
+    for (auto [word, end] = spoken.equal_range(cell.value); word != end; ++word) {
+      nodes[word->second].value = cell.value;
+      link(edges[kDialogueKb], word->second, node);
+    }
+  }
+}
+
+}  // namespace polymath::kokhan

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "models/kokhan/batch.hpp"
+#include "models/kokhan/recipe.hpp"
+#include "models/layers.hpp"
+
+namespace polymath::kokhan {
+
+/// KoK-HAN (Qin et al., 2023). Equation numbers are the paper's; docs/kokhan.md says where we depart from it.
+class KokHan final : public Model {
+ public:
+  KokHan(Recipe recipe, const Lexicon& lexicon);
+
+  double cost(const SampleEntry& sample) const override;
+  std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
+  Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
+  std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
+
+ private:
+  class Search;
+
+  /// One edge type's term of equation 5.
+  struct EdgeAttention {
+    Linear message, score, out;
+  };
+  struct Memory {
+    Tensor candidates;  ///< after the graph; undefined if the batch has none
+    Tensor first_state;
+  };
+
+  Memory encode(const KokHanBatch& batch, const Dropout& dropout) const;
+  std::vector<Tensor> encode_tables(const KokHanBatch::Tables& tables, const Dropout& dropout) const;
+  Tensor pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout) const;
+
+  Recipe recipe_;
+  Symbols symbols_;
+  std::vector<std::vector<EdgeType>>
+      edge_groups_;  ///< the types that each of a layer's attentions runs along
+  Embedding embedding_;
+  Gru ahead_, back_;
+  Linear self_attention_, history_out_, summary_, history_node_;
+  std::vector<Linear> table_nodes_;
+  std::vector<std::vector<EdgeAttention>> layers_;
+  Gru decoder_;
+  Linear generator_;
+};
+
+}  // namespace polymath::kokhan

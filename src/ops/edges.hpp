@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "ops/edge.hpp"
+#include "ops/ragged.hpp"
+
+namespace polymath {
+
+/// The edges of one type, sorted by target, over just the nodes that have one.
+struct EdgeList {
+  EdgeList() = default;
+  EdgeList(const std::vector<Edge>& edges, int64_t all_nodes);
+
+  Subset nodes;
+  Ids sources;  ///< numbered within `nodes`, as are the targets
+  Ids targets;
+  Ids starts;  ///< of each node's incoming edges, and then their end
+};
+
+namespace ops {
+
+/// For each node and head, the sum of its neighbours' messages under softmax(LeakyReLU(sent + received)).
+/// `messages` is [nodes, width]; `scores` is [nodes, 2 heads], what a node sends and then what it receives.
+Tensor attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges);
+
+namespace plain {
+Tensor attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges);
+}  // namespace plain
+
+}  // namespace ops
+}  // namespace polymath
