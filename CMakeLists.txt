@@ -23,5 +23,6 @@ add_subdirectory(src/cli)
 
 if(POLYMATH_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -13,7 +13,18 @@ else
   specification=$root/environment.yml cuda=OFF build=${POLYMATH_BUILD:-$root/build/cpu}
 fi
 
+cmake_options=("-DPOLYMATH_CUDA=$cuda")
+
 say() { printf '%s\n' "$*" >&2; }
+
+# quietly LOG COMMAND...: shows a command's output only if it fails.
+quietly() {
+  local log=$1
+  shift
+  "$@" >"$log" 2>&1 && return
+  cat "$log" >&2
+  return 1
+}
 
 # Runs a command while no other job runs one under the same lock, where the file system has locks.
 alone() {
@@ -49,7 +60,8 @@ create_environment() {
   say "Creating the environment of ${file##*/} in $prefix"
   rm -rf "$prefix"
   # The override lets a login node without a driver install the CUDA packages.
-  CONDA_OVERRIDE_CUDA=13.0 "$installer" env create --yes --quiet --prefix "$prefix" --file "$file" >&2 || return
+  CONDA_OVERRIDE_CUDA=13.0 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    quietly "$prefix.log" "$installer" env create --prefix "$prefix" --file "$file" </dev/null || return
   touch "$prefix/.complete"
 }
 
@@ -63,22 +75,26 @@ environment_of() {
 
 use_environment() {
   [[ ${POLYMATH_ENV:-} == system ]] && return
+  if [[ -d $root/offline ]]; then
+    # shellcheck source=launch/offline.sh
+    source "$root/launch/offline.sh"
+    return
+  fi
   prefix=$(environment_of "$specification") || return
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   export CC=$prefix/bin/x86_64-conda-linux-gnu-gcc CXX=$prefix/bin/x86_64-conda-linux-gnu-g++
-  export CUDACXX=$prefix/bin/nvcc CUDAHOSTCXX=$CXX
+  if [[ $cuda == ON ]]; then
+    export CUDACXX=$prefix/bin/nvcc CUDAHOSTCXX=$CXX CMAKE_PREFIX_PATH=$prefix:$prefix/targets/x86_64-linux
+  fi
   # Flags and Python paths of another active environment would mix its libraries with ours.
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONPATH PYTHONHOME
 }
 
 build_unlocked() {
-  local log=$build/configure.log toolchain=${prefix:-system}
+  local toolchain="${prefix:-system} $root $cuda"
   if [[ $(cat "$build/toolchain" 2>/dev/null) != "$toolchain" ]]; then
     say "Configuring $build"
-    cmake --fresh -S "$root" -B "$build" -G Ninja -DPOLYMATH_CUDA="$cuda" >"$log" 2>&1 || {
-      cat "$log" >&2
-      return 1
-    }
+    quietly "$build/configure.log" cmake --fresh -S "$root" -B "$build" -G Ninja "${cmake_options[@]}" || return
     printf '%s\n' "$toolchain" >"$build/toolchain"
   fi
   if [[ $(ninja -C "$build" -n "$@") != *"no work to do"* ]]; then

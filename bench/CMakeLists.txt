@@ -1,0 +1,2 @@
+add_executable(polymath-bench main.cpp twin_batches.cpp)
+target_link_libraries(polymath-bench PRIVATE polymath::cli)

@@ -1,0 +1,148 @@
+"""Runs Polymath and its PyTorch twin in turns, on the same batches with the same threads, and prints the ratios.
+
+Polymath's times are those of whole steps of `polymath train`, from its metrics.jsonl.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import paper_corpus
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("POLYMATH_BUILD", ROOT / "build/cpu"))
+WARM_UP = 2
+Event = dict[str, Any]
+
+
+@dataclass
+class Timing:
+    steps: list[Event]
+    peak_mebibytes: float
+
+    def total(self, key: str) -> float:
+        return sum(step[key] for step in self.steps[WARM_UP:])
+
+    @property
+    def speed(self) -> float:
+        return self.total("tokens") / self.total("seconds")
+
+
+def run(*words: object) -> tuple[str, float]:
+    """The command's output and its peak resident memory in MiB."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([str(word) for word in words], stdout=out, stderr=log, cwd=ROOT / "bench")
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        log.seek(0)
+        if process.returncode != 0:
+            sys.exit(f"{words[0]} failed:\n{log.read()}")
+        return out.read(), usage.ru_maxrss / 1024
+
+
+def spread(values: list[float], digits: int = 2) -> str:
+    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
+class Comparison:
+    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.arguments, self.scratch = arguments, scratch
+        self.steps = WARM_UP + arguments.steps
+        self.batch = arguments.batch or tomllib.loads(arguments.config.read_text())["train"]["batch"]
+        self.pack = arguments.data.resolve() if arguments.data else self.pack_paper_corpus()
+        self.exported = scratch / "exported.h5"
+        run(BUILD / "polymath-bench", "export", *self.options(), "--steps", self.steps, "--out", self.exported)
+
+    def pack_paper_corpus(self) -> Path:
+        corpus, pack = self.scratch / "corpus", self.scratch / "paper.h5"
+        paper_corpus.write(corpus, max(10_000, 2 * self.batch * self.steps))
+        run(BUILD / "polymath", "pack", corpus, "--out", pack, "--tokenizer", "whitespace")
+        return pack
+
+    def options(self, *settings: str) -> list[object]:
+        given = self.arguments
+        fixed = (f"train.threads={given.threads}", f"train.device={given.device}", f"train.batch={self.batch}")
+        changes = [word for setting in (*fixed, *given.set, *settings) for word in ("--set", setting)]
+        return ["--config", given.config.resolve(), "--data", self.pack, *changes]
+
+    def polymath(self, *settings: str, ranks: int = 1) -> Timing:
+        folder = self.scratch / "run"
+        shutil.rmtree(folder, ignore_errors=True)
+        program = [BUILD / "polymath"] if ranks == 1 else [ROOT / "launch/run", "-n", ranks]
+        limits = ("train.log_every=1", f"train.max_steps={self.steps}", f"train.batch={ranks * self.batch}")
+        _, peak = run(*program, "train", "--run", folder, *self.options(*limits, *settings))
+        events = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+        return Timing([event for event in events if event["event"] == "step"], peak)
+
+    def twin(self) -> Timing:
+        given = self.arguments
+        out, peak = run(sys.executable, "-m", "twin", self.exported, "--threads", given.threads, "--device", given.device)
+        return Timing([json.loads(line) for line in out.splitlines()], peak)
+
+    def report_speed(self) -> None:
+        ours, twins, wide = list[Timing](), list[Timing](), list[Timing]()
+        for _ in range(self.arguments.rounds):
+            ours.append(self.polymath())
+            twins.append(self.twin())
+            if self.arguments.ranks > 1:
+                wide.append(self.polymath(ranks=self.arguments.ranks))
+        if [step["tokens"] for step in ours[0].steps] != [step["tokens"] for step in twins[0].steps]:
+            sys.exit("the two did not get the same batches: is the first epoch shorter than --steps?")
+
+        print(f"{self.arguments.config.name}, batch {self.batch}: median (range) of {len(ours)} rounds")
+        for name, timings in (("Polymath", ours), ("twin", twins)):
+            print(f"{name} target tokens a second: {spread([timing.speed for timing in timings], 0)}")
+            print(f"{name} peak MiB: {max(timing.peak_mebibytes for timing in timings):.0f}")
+        print(f"Polymath samples a second: {spread([a.total('samples') / a.total('seconds') for a in ours], 0)}")
+        print(f"times the twin: {spread([a.speed / b.speed for a, b in zip(ours, twins, strict=True)])}")
+        print(f"% of a step waiting for data: {spread([100 * a.total('data_seconds') / a.total('seconds') for a in ours])}")
+        if wide:
+            shares = [100 * b.speed / a.speed / self.arguments.ranks for a, b in zip(ours, wide, strict=True)]
+            print(f"% of linear on {self.arguments.ranks} ranks: {spread(shares, 0)}")
+
+    def report_checkpoint(self) -> None:
+        timing = self.polymath(f"train.checkpoint_every={self.steps // 2}")
+        gaps = [after["time"] - after["seconds"] - before["time"] for before, after in pairwise(timing.steps)]
+        print(f"seconds that a checkpoint holds up training: {max(gaps):.3f}")
+        print(f"Polymath peak MiB with one in the background: {timing.peak_mebibytes:.0f}")
+
+    def report_search(self) -> None:
+        out, _ = run(BUILD / "polymath-bench", "search", *self.options("search.beam=10", "search.max_words=16"))
+        search = json.loads(out)
+        print(f"% that beam search adds to the model's time: {100 * (search['seconds'] / search['model_seconds'] - 1):.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("config", type=Path)
+    parser.add_argument("--data", type=Path, help="a pack; otherwise a synthetic one of the MSKE paper's shape")
+    parser.add_argument("--steps", type=int, default=6, help=f"timed in each round, after {WARM_UP} that are not")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--batch", type=int, help="samples a rank; otherwise the configuration's batch")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--ranks", type=int, default=2, help="for the scaling figure; 1 leaves it out")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--speed-only", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        comparison = Comparison(arguments, Path(scratch))
+        comparison.report_speed()
+        if not arguments.speed_only:
+            comparison.report_checkpoint()
+            comparison.report_search()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+// polymath-bench: the parts of the benchmarks and parity tests that need a model's insides.
+#include <algorithm>
+#include <ranges>
+
+#include "bench/twin_batches.hpp"
+#include "cli/arguments.hpp"
+#include "cli/configuration.hpp"
+#include "common/stopwatch.hpp"
+#include "sharding/pack.hpp"
+
+namespace polymath::bench {
+namespace {
+
+/// A new model, and the batches of its first training steps.
+struct Setup {
+  std::unique_ptr<Configuration> configuration;
+  std::shared_ptr<Model> model;
+  std::vector<std::unique_ptr<Batch>> batches;
+
+  Setup(World& world, Arguments& arguments) {
+    Path config;
+    Path data;
+    int64_t steps = 1;
+    std::vector<std::string> overrides;
+    arguments.required("config", "FILE.toml", config, "the model")
+        .required("data", "PACK.h5", data, "the pack")
+        .optional("steps", "N", steps, "how many batches")
+        .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
+        .parse();
+    configuration = read_configuration(config, overrides);
+    claim_device(world, configuration->device);
+    const Pack pack(data);
+    const auto train = pack.split("train");
+    model = configuration->model->build(pack.lexicon());
+    model->parameters().initialize(configuration->train.seed);
+    const auto order =
+        shuffle_epoch(select_samples(*train, configuration->data), configuration->train.seed, 1);
+    const auto all = cut_into_batches(order, configuration->train.batch);
+    for (const auto samples : all | std::views::take(steps))
+      batches.push_back(model->collate(train->read(samples), Purpose::kScoring));
+  }
+};
+
+void write_tensor(hdf5::File& file, const std::string& name, const Tensor& tensor) {
+  constexpr int64_t kChunkBytes = 1 << 16;
+  const Tensor host = tensor.detach().cpu().contiguous();
+  const auto element = host.is_floating_point() ? hdf5::Element::kFloat32 : hdf5::Element::kInt64;
+  file.create_array(name + "/values", {element, 1, kChunkBytes}).append(host.data_ptr(), host.numel());
+  file.create_array(name + "/shape", {hdf5::Element::kInt64, 1, 64}).append(host.sizes().data(), host.dim());
+}
+
+void export_for_twin(World& world, Arguments& arguments) {
+  Path out;
+  bool results = false;
+  arguments.required("out", "FILE.h5", out, "the weights and batches")
+      .flag("results", results, "add log-probabilities and gradients");
+  const Setup setup(world, arguments);
+  ParameterSet& parameters = setup.model->parameters();
+  StagedFile staged(out);
+  auto file = hdf5::File::create(staged, {"Polymath export", 1});
+  file.write_text("configuration", setup.configuration->keys.to_toml());
+  for (const Parameter& parameter : parameters.all())
+    write_tensor(file, "weights/" + parameter.name(), parameter.value());
+  for (size_t step = 0; step < setup.batches.size(); ++step) {
+    const Batch& batch = *setup.batches[step];
+    for (const auto& [name, tensor] : to_twin_batch(batch))
+      write_tensor(file, fmt::format("batches/{}/{}", step, name), tensor);
+    if (!results) continue;
+    const Tensor log_probabilities = setup.model->log_probabilities(batch, std::nullopt);
+    parameters.gradients().zero_();
+    parameters.backward(-log_probabilities.mean());
+    write_tensor(file, fmt::format("log_probabilities/{}", step), log_probabilities);
+    for (const Parameter& parameter : parameters.all()) {
+      write_tensor(file, fmt::format("gradients/{}/{}", step, parameter.name()), parameter.gradient());
+    }
+  }
+  file.close();
+  staged.commit();
+}
+
+class TimedDecoder final : public Decoder {
+ public:
+  TimedDecoder(Decoder& inner, double& seconds) : inner_(inner), seconds_(seconds) {}
+
+  Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
+    const Stopwatch watch;
+    Tensor next = inner_.advance(parents, words).cpu();
+    seconds_ += watch.seconds();
+    return next;
+  }
+  Said say(int64_t row, int64_t word) const override { return inner_.say(row, word); }
+
+ private:
+  Decoder& inner_;
+  double& seconds_;
+};
+
+void time_search(World& world, Arguments& arguments) {
+  const Setup setup(world, arguments);
+  const at::NoGradGuard no_gradient;
+  double in_model = 0;
+  double in_all = 0;
+  for (const auto& batch : setup.batches) {
+    const auto decoder = setup.model->start_decoding(*batch);
+    TimedDecoder timed(*decoder, in_model);
+    const Stopwatch watch;
+    search(timed, std::ssize(batch->samples), setup.configuration->search);
+    in_all += watch.seconds();
+  }
+  fmt::print("{}\n", JsonObject().add("model_seconds", in_model).add("seconds", in_all).text());
+}
+
+ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
+  const std::string command = words.empty() ? "" : words.front();
+  if (command != "export" && command != "search") refuse("usage: polymath-bench export|search OPTIONS");
+  Arguments arguments(command, "", {words.begin() + 1, words.end()});
+  try {
+    (command == "export" ? export_for_twin : time_search)(world, arguments);
+  } catch (const HelpShown&) {
+    return kFinished;
+  }
+  return kFinished;
+}
+
+}  // namespace
+}  // namespace polymath::bench
+
+int main(int argc, char** argv) {
+  return polymath::run_on_ranks(
+      [&](polymath::World& world) { return polymath::bench::dispatch(world, {argv + 1, argv + argc}); });
+}

@@ -1,0 +1,230 @@
+// What must hold of every model and every ablation.
+#include <set>
+
+#include "cli/configuration.hpp"
+#include "corpus/lexicon.hpp"
+#include "models/model.hpp"
+#include "tests/random_dialogues.hpp"
+#include "tests/runtime.hpp"
+#include "tests/support.hpp"
+
+namespace polymath {
+namespace {
+
+constexpr std::string_view kMske =
+    "[model]\nname='mske'\nword=8\nentity=4\nposition=2\nhidden=8\nreadout=6\ngenerator=10\ndropout=0.2\n";
+constexpr std::string_view kKokHan = "[model]\nname='kokhan'\nhidden=8\nheads=2\n";
+
+struct Variant {
+  std::string name;
+  std::string toml;
+  friend void PrintTo(const Variant& variant, std::ostream* out) { *out << variant.name; }
+};
+
+std::vector<Variant> variants() {
+  std::vector<Variant> all = {{"mske", std::string(kMske)}, {"kokhan", std::string(kKokHan)}};
+  for (const char* key :
+       {"triples", "texts", "infoboxes", "context_copy", "dynamic_vocabulary", "multi_reference_generation",
+        "multi_reference_selection", "knowledge_copy", "knowledge_attention"}) {
+    all.push_back({fmt::format("mske_no_{}", key), fmt::format("{}{}=false", kMske, key)});
+  }
+  all.push_back(
+      {"mske_base", fmt::format("{}triples=false\ntexts=false\ninfoboxes=false\ncontext_copy=false", kMske)});
+  for (const char* key : {"intra_edges", "inter_edges", "dialogue_edges"}) {
+    all.push_back({fmt::format("kokhan_no_{}", key), fmt::format("{}{}=false", kKokHan, key)});
+  }
+  all.push_back({"kokhan_homogeneous", fmt::format("{}homogeneous=true", kKokHan)});
+  all.push_back({"kokhan_no_layers", fmt::format("{}layers=0", kKokHan)});
+  return all;
+}
+
+class AnyModel : public testing::TestWithParam<Variant> {
+ protected:
+  AnyModel() {
+    RandomDialogues source(1);
+    LexiconBuilder builder({.vocabulary = 12});
+    for (int64_t number = 0; number < 24; ++number) {
+      dialogues.push_back(source.next());
+      const auto dialogue = encoded(dialogues.back());
+      builder.add(*dialogue);
+      samples.push_back(sample_of(dialogue, dialogue->samples.size() - 1, number));
+    }
+    lexicon = builder.finish();
+    model = build(GetParam().toml);
+  }
+
+  std::shared_ptr<Model> build(const std::string& toml) const {
+    auto built = parse_configuration(toml, "test", {})->model->build(lexicon);
+    built->parameters().initialize(1);
+    built->parameters().values().mul_(3);  // so that inputs matter more than they do at the start of training
+    return built;
+  }
+
+  Tensor score(const Model& scorer, std::vector<Sample> some, std::optional<uint64_t> dropout = 5) const {
+    return scorer.log_probabilities(*scorer.collate(std::move(some), Purpose::kScoring), dropout);
+  }
+
+  std::vector<Hypothesis> answer(std::vector<Sample> some, const SearchSettings& settings) const {
+    const at::NoGradGuard no_gradient;
+    const auto batch = model->collate(std::move(some), Purpose::kAnswering);
+    return search(*model->start_decoding(*batch), std::ssize(batch->samples), settings);
+  }
+
+  std::vector<Dialogue> dialogues;
+  std::vector<Sample> samples;
+  Lexicon lexicon;
+  std::shared_ptr<Model> model;
+};
+
+std::string text_of(const Hypothesis& hypothesis, const Sample& sample) {
+  std::string text;
+  for (const Said& word : hypothesis.said)
+    text += fmt::format("{}({}) ", word.text, word.origin.describe(*sample.dialogue));
+  return text;
+}
+
+TEST_P(AnyModel, TunedAgreesWithPlainUnderDropout) {
+  const auto run = [&](const ops::Runtime& runtime) {
+    const UsingRuntime scope(runtime);
+    const auto own = build(GetParam().toml);
+    const Tensor scores = score(*own, samples);
+    own->parameters().backward(scores.mean());
+    return std::pair(scores, own->parameters().gradients());
+  };
+  const auto [tuned, tuned_gradient] = run(runtime_under_test());
+  const auto [plain, plain_gradient] = run({.tuned = false});
+  EXPECT_GT(plain.min().item<double>(), -1000);
+  EXPECT_TRUE(agrees(tuned, plain));
+  EXPECT_TRUE(agrees(tuned_gradient, plain_gradient, 1e-4));
+}
+
+TEST_P(AnyModel, ASamplesLossAndGradientDoNotDependOnItsBatch) {
+  ParameterSet& parameters = model->parameters();
+  const Tensor together = score(*model, samples);
+  parameters.backward(together.sum());
+  const Tensor expected = parameters.gradients().clone();
+  parameters.gradients().zero_();
+  std::vector<Tensor> alone;
+  for (const Sample& sample : samples) parameters.backward(alone.emplace_back(score(*model, {sample})).sum());
+  EXPECT_TRUE(agrees(at::cat(alone), together));
+  EXPECT_TRUE(agrees(parameters.gradients(), expected));
+  EXPECT_FALSE(agrees(score(*model, samples, 6), together));
+}
+
+TEST_P(AnyModel, AnAblationChangesTheResult) {
+  const Variant& variant = GetParam();
+  const bool is_full = variant.name.find('_') == std::string::npos;
+  const auto full = build(std::string(variant.name.starts_with("mske") ? kMske : kKokHan));
+  EXPECT_EQ(score(*model, samples).equal(score(*full, samples)), is_full);
+}
+
+TEST_P(AnyModel, AnAnswerDependsNeitherOnItsBatchNorOnItsGoldResponse) {
+  const SearchSettings settings{.beam = 3, .max_words = 6, .min_words = 2};
+  const auto together = answer(samples, settings);
+  for (size_t index = 0; index < samples.size(); ++index) {
+    Dialogue changed = dialogues[index];
+    changed.turns.resize(samples[index].view.turn);
+    changed.turns.push_back({.text = "quite another response"});
+    const auto dialogue = encoded(changed);
+    const Sample sample = sample_of(dialogue, dialogue->samples.size() - 1);
+    EXPECT_EQ(text_of(answer({sample}, settings).front(), sample), text_of(together[index], samples[index]));
+  }
+}
+
+TEST_P(AnyModel, ABeamOfOneIsGreedyAndProbabilitiesSumToOne) {
+  const at::NoGradGuard no_gradient;
+  const auto found = answer(samples, {.max_words = 5, .allow_unknown = true});
+  for (size_t index = 0; index < samples.size(); ++index) {
+    const auto batch = model->collate({samples[index]}, Purpose::kAnswering);
+    const auto decoder = model->start_decoding(*batch);
+    std::vector<int64_t> words;
+    while (words.size() < 5) {
+      const Tensor next = decoder->advance({0}, {words.empty() ? int64_t{kBegin} : words.back()})[0].exp();
+      ASSERT_NEAR(next.sum().item<double>(), 1, 1e-5);
+      next[kPad] = next[kBegin] = 0;
+      if (next.argmax().item<int64_t>() == kEnd) break;
+      words.push_back(next.argmax().item<int64_t>());
+    }
+    EXPECT_EQ(found[index].words, words);
+  }
+}
+
+TEST_P(AnyModel, AWideBeamFindsWhatExhaustiveSearchFinds) {
+  const at::NoGradGuard no_gradient;
+  const auto batch = model->collate({samples[3]}, Purpose::kAnswering);
+  std::pair<double, std::vector<int64_t>> best{-1e30, {}};
+  const std::function<void(std::vector<int64_t>, double)> explore = [&](std::vector<int64_t> words,
+                                                                        double sum) {
+    const auto decoder = model->start_decoding(*batch);
+    Tensor next = decoder->advance({0}, {kBegin});
+    for (const int64_t word : words) next = decoder->advance({0}, {word});
+    const auto mean = [&](int64_t word) {
+      return (sum + ops::floats(next)[word]) / static_cast<double>(words.size() + 1);
+    };
+    best = std::max(best, {mean(kEnd), words});
+    for (int64_t word = kSpecialWords; word < next.size(1); ++word) {
+      if (!std::isfinite(mean(word))) continue;
+      std::vector<int64_t> longer = words;
+      longer.push_back(word);
+      if (longer.size() == 3) {
+        best = std::max(best, {mean(word), longer});
+      } else {
+        explore(longer, sum + ops::floats(next)[word]);
+      }
+    }
+  };
+  explore({}, 0);
+  const Hypothesis found = answer({samples[3]}, {.beam = 100'000, .max_words = 3}).front();
+  EXPECT_EQ(found.words, best.second);
+  EXPECT_NEAR(found.score, best.first, 1e-5);
+}
+
+TEST_P(AnyModel, SearchKeepsToItsLimitsAndCitesWhatItCopies) {
+  const auto found = answer(samples, {.beam = 2, .max_words = 5, .min_words = 4, .repeat_penalty = 1e6});
+  for (size_t index = 0; index < samples.size(); ++index) {
+    const Hypothesis& hypothesis = found[index];
+    EXPECT_THAT(hypothesis.words.size(), testing::AnyOf(4U, 5U));
+    EXPECT_EQ(std::set(hypothesis.words.begin(), hypothesis.words.end()).size(), hypothesis.words.size());
+    const EncodedDialogue& dialogue = *samples[index].dialogue;
+    for (const auto& [text, origin] : hypothesis.said) {
+      std::vector<std::string_view> there;
+      const auto add = [&](Span tokens) {
+        for (const auto& token : slice(dialogue.tokens, tokens))
+          there.push_back(dialogue.spelling(token.word));
+      };
+      if (origin.kind == Origin::kVocabulary)
+        there.assign(lexicon.words.words().begin(), lexicon.words.words().end());
+      if (origin.kind == Origin::kTurn) add(dialogue.turns[origin.index].tokens);
+      if (origin.kind == Origin::kText) add(dialogue.texts[origin.index].tokens);
+      if (origin.kind == Origin::kField) add(dialogue.fields[origin.index].tokens);
+      if (origin.kind == Origin::kCell) there = {dialogue.spelling(dialogue.cells[origin.index].value)};
+      if (origin.kind == Origin::kTriple) {
+        there = {dialogue.spelling(dialogue.triples[origin.index].head),
+                 dialogue.spelling(dialogue.triples[origin.index].tail)};
+      }
+      EXPECT_THAT(there, testing::Contains(text)) << origin.describe(dialogue);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, AnyModel, testing::ValuesIn(variants()), testing::PrintToStringParamName());
+
+class Mske : public AnyModel {};
+
+TEST_P(Mske, SearchAndTrainingGiveAResponseTheSameProbability) {
+  const SearchSettings settings{.beam = 2, .max_words = 4, .min_words = 4, .length_average = false};
+  for (Dialogue& dialogue : dialogues) {
+    const auto before = encoded(dialogue, TokenizerKind::kWhitespace);
+    const Hypothesis found = answer({sample_of(before)}, settings).front();
+    dialogue.turns[1] = {};
+    for (const Said& word : found.said) dialogue.turns[1].text += word.text + "\t";
+    const Sample sample = sample_of(encoded(dialogue, TokenizerKind::kWhitespace));
+    EXPECT_NEAR(score(*model, {sample}, std::nullopt).narrow(0, 0, 4).sum().item<double>(), found.score,
+                1e-4);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Mske, testing::Values(variants().front()), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace polymath
