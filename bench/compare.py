@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import tomllib
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -21,7 +20,7 @@ import paper_corpus
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("POLYMATH_BUILD", ROOT / "build/cpu"))
-WARM_UP = 2
+TWIN_PYTHON = os.environ.get("POLYMATH_TWIN_PYTHON") or sys.executable
 Event = dict[str, Any]
 
 
@@ -31,7 +30,7 @@ class Timing:
     peak_mebibytes: float
 
     def total(self, key: str) -> float:
-        return sum(step[key] for step in self.steps[WARM_UP:])
+        return sum(step[key] for step in self.steps)
 
     @property
     def speed(self) -> float:
@@ -47,7 +46,7 @@ def run(*words: object) -> tuple[str, float]:
         out.seek(0)
         log.seek(0)
         if process.returncode != 0:
-            sys.exit(f"{words[0]} failed:\n{log.read()}")
+            raise ChildProcessError(f"{words[0]} failed:\n{log.read()}")
         return out.read(), usage.ru_maxrss / 1024
 
 
@@ -58,22 +57,24 @@ def spread(values: list[float], digits: int = 2) -> str:
 class Comparison:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.arguments, self.scratch = arguments, scratch
-        self.steps = WARM_UP + arguments.steps
-        self.batch = arguments.batch or tomllib.loads(arguments.config.read_text())["train"]["batch"]
+        self.steps = arguments.warm_up + arguments.steps
+        self.batch = arguments.batch
         self.pack = arguments.data.resolve() if arguments.data else self.pack_paper_corpus()
-        self.exported = scratch / "exported.h5"
+        self.twins: list[Timing] = []
+        self.exported = scratch / "exported"
         run(BUILD / "polymath-bench", "export", *self.options(), "--steps", self.steps, "--out", self.exported)
 
     def pack_paper_corpus(self) -> Path:
         corpus, pack = self.scratch / "corpus", self.scratch / "paper.h5"
-        paper_corpus.write(corpus, max(10_000, 2 * self.batch * self.steps))
+        samples = max(10_000, self.arguments.ranks * self.batch * self.steps)
+        paper_corpus.write(corpus, samples, tables='"kokhan"' in self.arguments.config.read_text())
         run(BUILD / "polymath", "pack", corpus, "--out", pack, "--tokenizer", "whitespace")
         return pack
 
     def options(self, *settings: str) -> list[object]:
         given = self.arguments
         fixed = (f"train.threads={given.threads}", f"train.device={given.device}", f"train.batch={self.batch}")
-        changes = [word for setting in (*fixed, *given.set, *settings) for word in ("--set", setting)]
+        changes = [word for setting in (*fixed, *settings) for word in ("--set", setting)]
         return ["--config", given.config.resolve(), "--data", self.pack, *changes]
 
     def polymath(self, *settings: str, ranks: int = 1) -> Timing:
@@ -83,36 +84,37 @@ class Comparison:
         limits = ("train.log_every=1", f"train.max_steps={self.steps}", f"train.batch={ranks * self.batch}")
         _, peak = run(*program, "train", "--run", folder, *self.options(*limits, *settings))
         events = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
-        return Timing([event for event in events if event["event"] == "step"], peak)
+        return Timing([event for event in events if event["event"] == "step"][self.arguments.warm_up :], peak)
 
     def twin(self) -> Timing:
         given = self.arguments
-        out, peak = run(sys.executable, "-m", "twin", self.exported, "--threads", given.threads, "--device", given.device)
-        return Timing([json.loads(line) for line in out.splitlines()], peak)
+        out, peak = run(TWIN_PYTHON, "-m", "twin", self.exported, "--threads", given.threads, "--device", given.device)
+        return Timing([json.loads(line) for line in out.splitlines()][given.warm_up :], peak)
 
-    def report_speed(self) -> None:
-        ours, twins, wide = list[Timing](), list[Timing](), list[Timing]()
-        for _ in range(self.arguments.rounds):
-            ours.append(self.polymath())
-            twins.append(self.twin())
+    def report_speed(self, variant: list[str]) -> None:
+        ours, wide = list[Timing](), list[Timing]()
+        for turn in range(self.arguments.rounds):
+            if turn == len(self.twins):
+                self.twins.append(self.twin())
+            ours.append(self.polymath(*variant))
             if self.arguments.ranks > 1:
-                wide.append(self.polymath(ranks=self.arguments.ranks))
-        if [step["tokens"] for step in ours[0].steps] != [step["tokens"] for step in twins[0].steps]:
+                wide.append(self.polymath(*variant, ranks=self.arguments.ranks))
+        if [step["tokens"] for step in ours[0].steps] != [step["tokens"] for step in self.twins[0].steps]:
             sys.exit("the two did not get the same batches: is the first epoch shorter than --steps?")
 
-        print(f"{self.arguments.config.name}, batch {self.batch}: median (range) of {len(ours)} rounds")
-        for name, timings in (("Polymath", ours), ("twin", twins)):
+        for name, timings in (("Polymath", ours), ("twin", self.twins)):
             print(f"{name} target tokens a second: {spread([timing.speed for timing in timings], 0)}")
             print(f"{name} peak MiB: {max(timing.peak_mebibytes for timing in timings):.0f}")
         print(f"Polymath samples a second: {spread([a.total('samples') / a.total('seconds') for a in ours], 0)}")
-        print(f"times the twin: {spread([a.speed / b.speed for a, b in zip(ours, twins, strict=True)])}")
-        print(f"% of a step waiting for data: {spread([100 * a.total('data_seconds') / a.total('seconds') for a in ours])}")
+        print(f"times the twin: {spread([a.speed / b.speed for a, b in zip(ours, self.twins, strict=True)])}")
+        waiting = [100 * timing.total("data_seconds") / timing.total("seconds") for timing in ours]
+        print(f"% of a step waiting for data: {spread(waiting)}")
         if wide:
             shares = [100 * b.speed / a.speed / self.arguments.ranks for a, b in zip(ours, wide, strict=True)]
             print(f"% of linear on {self.arguments.ranks} ranks: {spread(shares, 0)}")
 
     def report_checkpoint(self) -> None:
-        timing = self.polymath(f"train.checkpoint_every={self.steps // 2}")
+        timing = self.polymath(f"train.checkpoint_every={self.arguments.warm_up + 1}")
         gaps = [after["time"] - after["seconds"] - before["time"] for before, after in pairwise(timing.steps)]
         print(f"seconds that a checkpoint holds up training: {max(gaps):.3f}")
         print(f"Polymath peak MiB with one in the background: {timing.peak_mebibytes:.0f}")
@@ -126,22 +128,30 @@ class Comparison:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", type=Path)
-    parser.add_argument("--data", type=Path, help="a pack; otherwise a synthetic one of the MSKE paper's shape")
-    parser.add_argument("--steps", type=int, default=6, help=f"timed in each round, after {WARM_UP} that are not")
+    parser.add_argument("--data", type=Path, help="a pack; otherwise a synthetic one of the shape that the model's paper used")
+    parser.add_argument("--steps", type=int, default=6, help="timed in each round")
+    parser.add_argument("--warm-up", type=int, default=2, help="steps before those")
+    parser.add_argument("--variant", action="append", metavar="KEY=VALUE,...", help="settings to time in turn")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--batch", type=int, help="samples a rank; otherwise the configuration's batch")
+    parser.add_argument("--batch", type=int, default=32, help="samples a rank")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--ranks", type=int, default=2, help="for the scaling figure; 1 leaves it out")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--speed-only", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         comparison = Comparison(arguments, Path(scratch))
-        comparison.report_speed()
+        failures = []
+        for variant in arguments.variant or [""]:
+            print(f"{arguments.config.name} {variant}: median (range) of {arguments.rounds} round(s)", flush=True)
+            try:
+                comparison.report_speed(variant.split(",") if variant else [])
+            except ChildProcessError as error:
+                failures.append(str(error))
         if not arguments.speed_only:
             comparison.report_checkpoint()
             comparison.report_search()
+    sys.exit("\n".join(failures) or None)
 
 
 if __name__ == "__main__":

@@ -41,24 +41,30 @@ struct Setup {
   }
 };
 
-void write_tensor(hdf5::File& file, const std::string& name, const Tensor& tensor) {
-  constexpr int64_t kChunkBytes = 1 << 16;
+/// A line of JSON and then the bytes, which a bare PyTorch can read: a GPU node may have no h5py.
+void write_tensor(StagedFile& file, const std::string& name, const Tensor& tensor) {
   const Tensor host = tensor.detach().cpu().contiguous();
-  const auto element = host.is_floating_point() ? hdf5::Element::kFloat32 : hdf5::Element::kInt64;
-  file.create_array(name + "/values", {element, 1, kChunkBytes}).append(host.data_ptr(), host.numel());
-  file.create_array(name + "/shape", {hdf5::Element::kInt64, 1, 64}).append(host.sizes().data(), host.dim());
+  file.append(JsonObject()
+                  .add("name", name)
+                  .add("type", host.is_floating_point() ? "float32" : "int64")
+                  .add("shape", host.sizes().vec())
+                  .text() +
+              "\n");
+  file.append({static_cast<const char*>(host.data_ptr()), host.nbytes()});
 }
 
 void export_for_twin(World& world, Arguments& arguments) {
   Path out;
   bool results = false;
-  arguments.required("out", "FILE.h5", out, "the weights and batches")
+  arguments.required("out", "FILE", out, "the weights and batches")
       .flag("results", results, "add log-probabilities and gradients");
   const Setup setup(world, arguments);
   ParameterSet& parameters = setup.model->parameters();
-  StagedFile staged(out);
-  auto file = hdf5::File::create(staged, {"Polymath export", 1});
-  file.write_text("configuration", setup.configuration->keys.to_toml());
+  StagedFile file(out);
+  JsonObject settings;
+  for (const Setting& setting : setup.configuration->keys.all())
+    settings.add_json(setting.key, setting.spelling());
+  file.append(settings.text() + "\n");
   for (const Parameter& parameter : parameters.all())
     write_tensor(file, "weights/" + parameter.name(), parameter.value());
   for (size_t step = 0; step < setup.batches.size(); ++step) {
@@ -74,8 +80,7 @@ void export_for_twin(World& world, Arguments& arguments) {
       write_tensor(file, fmt::format("gradients/{}/{}", step, parameter.name()), parameter.gradient());
     }
   }
-  file.close();
-  staged.commit();
+  file.commit();
 }
 
 class TimedDecoder final : public Decoder {

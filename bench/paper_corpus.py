@@ -1,4 +1,4 @@
-"""Writes synthetic dialogues shaped like the MSKE-Dialog paper's corpus, for timing.
+"""Writes synthetic dialogues shaped like the MSKE-Dialog paper's corpus, or like CrossWOZ, for timing.
 
 Each source is present as often as in the paper's Table 1; the lengths are our assumption. Words are random
 Chinese ones, spaced for `--tokenizer whitespace` unless --unspaced leaves the cutting to ICU.
@@ -10,6 +10,7 @@ import random
 from pathlib import Path
 
 WORDS, ENTITIES, RELATIONS, KEYS = 26_000, 26_996, 26, 1_996
+EXCHANGES = 8
 
 
 class Corpus:
@@ -44,13 +45,27 @@ class Corpus:
         turns = [{"text": self.gap.join(words)} for words in (query, response)]
         return json.dumps({"id": name, "turns": turns, "knowledge": self.knowledge(query[0])}, ensure_ascii=False)
 
+    def task_dialogue(self, name: str) -> str:
+        draw = self.random
+        tables = {
+            table: [{key: f"v{draw.getrandbits(24)}" for key in self.keys[:7]} for _ in range(draw.randint(1, 3))]
+            for table in draw.sample(self.relations[:5], 3)
+        }
+        values = [value for rows in tables.values() for row in rows for value in row.values()]
+        turns = []
+        for speaker in ("user", "system") * EXCHANGES:
+            words = draw.choices(self.words[:2000], k=draw.randint(4, 24)) + draw.sample(values, draw.randint(0, 3))
+            turns.append({"speaker": speaker, "text": self.gap.join(words)})
+        return json.dumps({"id": name, "turns": turns, "knowledge": {"tables": tables}}, ensure_ascii=False)
 
-def write(folder: Path, samples: int, gap: str = " ") -> None:
+
+def write(folder: Path, samples: int, gap: str = " ", tables: bool = False) -> None:
     corpus = Corpus(0, gap)
     folder.mkdir(parents=True, exist_ok=True)
-    for split, count in (("train", samples), ("valid", 64), ("test", 64)):
+    make, dialogues = (corpus.task_dialogue, samples // EXCHANGES + 1) if tables else (corpus.dialogue, samples)
+    for split, count in (("train", dialogues), ("valid", 64), ("test", 64)):
         with (folder / f"{split}.jsonl").open("w", encoding="utf-8") as file:
-            file.writelines(corpus.dialogue(f"{split}/{number}") + "\n" for number in range(count))
+            file.writelines(make(f"{split}/{number}") + "\n" for number in range(count))
 
 
 if __name__ == "__main__":

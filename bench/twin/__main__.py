@@ -20,7 +20,7 @@ def main() -> None:
     torch.manual_seed(0)
 
     exported = Exported(arguments.exported)
-    train = exported.configuration["train"]
+    train = {key.removeprefix("train."): value for key, value in exported.settings.items()}
     model = exported.model().to(arguments.device)
     optimizer = torch.optim.AdamW(
         model.parameters(), train["learning_rate"], weight_decay=train["weight_decay"], fused=True

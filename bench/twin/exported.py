@@ -1,10 +1,10 @@
 """Reads what `polymath-bench export` writes, and builds the twin of the model in it."""
 
-import tomllib
+import json
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import h5py
 import torch
 from torch import Tensor, nn
 
@@ -13,20 +13,25 @@ from twin import kokhan, mske
 
 class Exported:
     def __init__(self, path: Path) -> None:
-        self.file = h5py.File(path)
-        self.configuration: dict[str, Any] = tomllib.loads(self.file["configuration"][:].tobytes().decode())
-
-    def tensors(self, group: str) -> dict[str, Tensor]:
-        return {
-            name: torch.from_numpy(stored["values"][:]).view(stored["shape"][:].tolist())
-            for name, stored in self.file[group].items()
-        }
+        self.groups = defaultdict[str, dict[str, Tensor]](dict)
+        with path.open("rb") as file:
+            self.settings: dict[str, Any] = json.loads(file.readline())
+            while line := file.readline():
+                header = json.loads(line)
+                tensor = torch.empty(header["shape"], dtype=getattr(torch, header["type"]))
+                if tensor.numel() > 0:
+                    stored = torch.frombuffer(bytearray(file.read(tensor.nbytes)), dtype=tensor.dtype)
+                    tensor.copy_(stored.view(tensor.shape))
+                group, _, name = header["name"].rpartition("/")
+                self.groups[group][name] = tensor
 
     def batches(self) -> list[dict[str, Tensor]]:
-        return [self.tensors(f"batches/{step}") for step in range(len(self.file["batches"]))]
+        return [tensors for group, tensors in self.groups.items() if group.startswith("batches/")]
 
     def model(self) -> nn.Module:
-        settings, weights = self.configuration["model"], self.tensors("weights")
+        """Once only: the stored weights are let go, so that they do not count in the twin's memory."""
+        settings = {key.removeprefix("model."): value for key, value in self.settings.items()}
+        weights = self.groups.pop("weights")
         vocab = len(weights["word.weight"])
         model: nn.Module
         if settings["name"] == "mske":

@@ -8,7 +8,8 @@ namespace polymath {
 LoadedRun::LoadedRun(World& world, const Path& run, std::vector<std::string> overrides) : file(run) {
   const auto trained = parse_configuration(file.configuration(), file.path().string(), {});
   // The machine that trained the model says nothing of this one.
-  overrides.insert(overrides.begin(), {"train.device=auto", "train.threads=0", "train.kernels=auto"});
+  overrides.insert(overrides.begin(),
+                   {"train.device=auto", "train.threads=0", "train.kernels=auto", "train.precision=float32"});
   configuration = parse_configuration(file.configuration(), file.path().string(), overrides);
   const JsonDocument binding(trained->keys.binding_json(), file.path().string());
   for (const std::string& change : configuration->keys.changes_since(binding.root())) {

@@ -14,7 +14,8 @@ enum SpecialWord : int32_t { kPad, kUnknown, kBegin, kEnd, kSpecialWords };
 /// Immutable, so copies share their storage.
 class Vocabulary {
  public:
-  explicit Vocabulary(std::vector<std::string> words = {});
+  Vocabulary() : Vocabulary(std::vector<std::string>()) {}
+  explicit Vocabulary(std::vector<std::string> words);
 
   /// With the special words.
   int32_t size() const { return static_cast<int32_t>(words().size()) + kSpecialWords; }

@@ -19,7 +19,7 @@ struct Candidate {
   int64_t word;
 };
 
-/// The best few of the candidates offered. Of equal ones the earlier wins.
+/// The best few of the candidates offered.
 class Shortlist {
  public:
   explicit Shortlist(int64_t size) : size_(size) {}
@@ -28,10 +28,11 @@ class Shortlist {
     for (int64_t word = 0; word < std::ssize(log_probabilities); ++word) {
       const double score = score_so_far + log_probabilities[word];
       if (!(score > bar_)) continue;
-      best_.insert(std::ranges::upper_bound(best_, score, std::greater(), &Candidate::score),
-                   {score, row, word});
+      const auto worse =
+          std::ranges::find_if(best_, [&](const Candidate& other) { return score > other.score + kTie; });
+      best_.insert(worse, {score, row, word});
       if (std::ssize(best_) > size_) best_.pop_back();
-      if (std::ssize(best_) == size_) bar_ = best_.back().score;
+      if (std::ssize(best_) == size_) bar_ = best_.back().score + kTie;
     }
   }
 
@@ -117,7 +118,7 @@ class BeamSearch {
     if (settings_.length_average) child.score /= static_cast<double>(length);
     Beam& beam = beams_[parent.sample];
     --beam.width;
-    if (!beam.best || child.score > beam.best->score) beam.best = std::move(child);
+    if (!beam.best || child.score > beam.best->score + kTie) beam.best = std::move(child);
   }
 
   Decoder& decoder_;

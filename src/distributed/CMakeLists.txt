@@ -5,7 +5,6 @@ polymath_library(distributed
 
 if(POLYMATH_CUDA)
   target_sources(polymath_distributed PRIVATE nccl_collective.cpp)
-  target_compile_definitions(polymath_distributed PRIVATE POLYMATH_CUDA)
   target_include_directories(polymath_distributed SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-  target_link_libraries(polymath_distributed PRIVATE ${NCCL_LIBRARY} CUDA::cudart)
+  target_link_libraries(polymath_distributed PRIVATE ${NCCL_LIBRARY})
 endif()

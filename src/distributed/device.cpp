@@ -13,12 +13,6 @@
 namespace polymath {
 namespace {
 
-#ifdef POLYMATH_CUDA
-constexpr bool kHasNccl = true;
-#else
-constexpr bool kHasNccl = false;
-#endif
-
 /// Small models gain nothing from more.
 constexpr int64_t kMostDefaultThreads = 16;
 
@@ -34,6 +28,8 @@ void DeviceSettings::declare(Settings& settings) {
   settings.add("train.device", device).one_of({"auto", "cpu", "cuda"}).may_change_on_resume();
   settings.add("train.threads", threads).within(0, 1024).may_change_on_resume();
   settings.add("train.kernels", kernels).one_of({"auto", "tuned", "plain"}).may_change_on_resume();
+  settings.add("train.precision", precision).one_of({"float32", "bfloat16"}).may_change_on_resume();
+  settings.add("train.cuda_graphs", cuda_graphs).may_change_on_resume();
 }
 
 std::string claim_device(World& world, const DeviceSettings& settings) {
@@ -44,11 +40,11 @@ std::string claim_device(World& world, const DeviceSettings& settings) {
       settings.threads > 0 ? settings.threads : std::min(world.share_of_cores(), kMostDefaultThreads)));
 
   const int gpus =
-      kHasNccl && settings.device != "cpu" && at::hasCUDA() ? static_cast<int>(at::getNumGPUs()) : 0;
+      ops::kHasCuda && settings.device != "cpu" && at::hasCUDA() ? static_cast<int>(at::getNumGPUs()) : 0;
   std::array<double, 1> ranks_with_gpus = {gpus > 0 ? 1.0 : 0.0};
   world.sum(ranks_with_gpus);
   const bool on_gpu = ranks_with_gpus[0] > 0 || settings.device == "cuda";
-  if (on_gpu && !kHasNccl)
+  if (on_gpu && !ops::kHasCuda)
     refuse("train.device is cuda, but this build has no CUDA; build with POLYMATH_CUDA=1");
   if (on_gpu && gpus == 0)
     refuse("rank {} on {} sees no GPU; train.device = \"cpu\" does without", world.rank(),
@@ -61,13 +57,15 @@ std::string claim_device(World& world, const DeviceSettings& settings) {
       on_gpu ? at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpus > 1 ? world.local_rank() : 0))
              : at::Device(at::kCPU);
   ops::runtime().tuned = settings.kernels == "auto" ? !on_gpu : settings.kernels == "tuned";
+  ops::runtime().bfloat16 = settings.precision == "bfloat16";
+  ops::runtime().graphs = settings.cuda_graphs;
   log::info("{} rank(s) on {}, {} thread(s) each, {} kernels", world.size(), on_gpu ? "GPUs" : "CPUs",
             at::get_num_threads(), ops::runtime().tuned ? "tuned" : "plain");
   return on_gpu ? "cuda" : "cpu";
 }
 
 std::unique_ptr<Collective> make_collective(World& world) {
-  if constexpr (kHasNccl) {
+  if constexpr (ops::kHasCuda) {
     if (ops::runtime().device.is_cuda()) return make_nccl_collective(world);
   }
   return make_mpi_collective(world);

@@ -27,8 +27,7 @@ Linear make_linear(ParameterSet& parameters, const std::string& weight, const st
 
 }  // namespace
 
-Linear::Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias)
-    : weight(&parameters.add(name + ".weight", {out, in}, uniform_for(in))),
+Linear::Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias, double gain) : weight(&parameters.add(name + ".weight", {out, in}, {Start::kUniform, gain * inverse_root(in)})),
       bias(with_bias == Bias::kYes ? &parameters.add(name + ".bias", {out}, uniform_for(in)) : nullptr) {}
 
 Tensor Linear::operator()(const Tensor& rows) const { return ops::linear(rows, *weight, bias); }
@@ -60,9 +59,27 @@ Tensor Gru::step(const Tensor& input, const Tensor& state) const {
 
 Tensor Gru::run(const Tensor& inputs, const Timeline& timeline, const Tensor& first) const {
   const int64_t hidden = from_state_.weight->shape().back();
-  return ops::gru(from_input_(inputs),
-                  first.defined() ? first : ops::zeros({timeline.sequences.size(), hidden}),
-                  *from_state_.weight, *from_state_.bias, timeline);
+  const Tensor start = first.defined() ? first : ops::zeros({timeline.sequences.size(), hidden});
+  if (ops::Graphed::wanted()) return run_padded(from_input_(inputs), timeline, start);
+  return ops::gru(from_input_(inputs), start, *from_state_.weight, *from_state_.bias, timeline);
+}
+
+// A sequence that has ended runs on over padding, which nothing reads.
+Tensor Gru::run_padded(const Tensor& from_inputs, const Timeline& timeline, const Tensor& first) const {
+  const int64_t width = ops::Graphed::padded(timeline.sequences.size());
+  const Padding times(timeline.times, ops::Graphed::padded(std::ssize(timeline.times)), width);
+  const Padding starts({timeline.times.front()}, 1, width);
+  const std::vector<Tensor> operands = {times.pad(ops::take_rows(from_inputs, timeline.visits)),
+                                        starts.pad(ops::take_rows(first, timeline.sequences)).squeeze(0)};
+  const Tensor states =
+      loop_(operands, {from_state_.weight, from_state_.bias}, [&](const std::vector<Tensor>& given) {
+        Tensor state = given[1];
+        std::vector<Tensor> all;
+        for (const Tensor& input : given[0].unbind(0))
+          all.push_back(state = ops::gru_step(input, from_state_(state), state));
+        return at::stack(all);
+      });
+  return ops::take_rows(times.unpad(states), timeline.places);
 }
 
 Transformer::Transformer(ParameterSet& parameters, const std::string& name, int64_t width, int64_t heads,

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ops/graphed.hpp"
 #include "ops/mask.hpp"
 #include "ops/parameter.hpp"
 #include "ops/ragged.hpp"
@@ -16,7 +17,8 @@ enum class Bias : bool { kNo, kYes };
 struct Linear {
   Linear() = default;
   Linear(Parameter& weights, Parameter& biases) : weight(&weights), bias(&biases) {}
-  Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias);
+  /// The weights start `gain` times as large as PyTorch's.
+  Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias, double gain = 1);
 
   Tensor operator()(const Tensor& rows) const;
 
@@ -68,10 +70,16 @@ class Gru {
   Tensor step(const Tensor& input, const Tensor& state) const;
   /// The state after each row. The `first` states are zero unless given.
   Tensor run(const Tensor& inputs, const Timeline& timeline, const Tensor& first = {}) const;
+  std::vector<Parameter*> parameters() const {
+    return {from_input_.weight, from_input_.bias, from_state_.weight, from_state_.bias};
+  }
 
  private:
+  Tensor run_padded(const Tensor& from_inputs, const Timeline& timeline, const Tensor& first) const;
+
   Linear from_input_;
   Linear from_state_;
+  mutable ops::Graphed loop_;
 };
 
 /// Pre-norm layers whose feed-forward part is as wide as their input, and a final norm.

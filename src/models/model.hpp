@@ -27,6 +27,12 @@ struct Batch {
 /// A batch for answering is made without a look at the gold responses.
 enum class Purpose : uint8_t { kScoring, kAnswering };
 
+/// Two unseen names can look exactly alike to a model, and rounding, which varies with the batch, must not
+/// choose between them. So log-probabilities this close are a tie, which the earlier wins.
+inline constexpr double kTie = 1e-4;
+
+inline bool is_clearly_likelier(double probability, double other) { return probability > other * (1 + kTie); }
+
 /// The hypotheses of a search, one in each row. At first row i is sample i, with nothing said.
 class Decoder {
  public:

@@ -5,5 +5,12 @@ polymath_library(kernels
 target_compile_options(polymath_kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 
 polymath_library(ops
-  adam.cpp attention.cpp dropout.cpp edges.cpp gru.cpp parameter.cpp ragged.cpp record.cpp rows.cpp tensor.cpp
+  adam.cpp attention.cpp dropout.cpp edges.cpp graphed.cpp gru.cpp parameter.cpp ragged.cpp record.cpp rows.cpp
+  tensor.cpp
   PUBLIC polymath::common polymath::kernels torch)
+
+if(POLYMATH_CUDA)
+  target_sources(polymath_ops PRIVATE cuda/capture.cpp cuda/kernels.cu)
+  target_compile_definitions(polymath_ops PUBLIC POLYMATH_CUDA)
+  target_link_libraries(polymath_ops PUBLIC CUDA::cudart)
+endif()

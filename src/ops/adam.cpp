@@ -1,23 +1,9 @@
 #include "ops/adam.hpp"
 
-#include <numeric>
-
 #include "ops/cpu/kernels.hpp"
-#include "ops/cpu/parallel.hpp"
+#include "ops/launch.hpp"
 
 namespace polymath::ops {
-namespace {
-
-// Fixed pieces make the sum independent of the number of threads, so ranks with unequal cores clip alike.
-constexpr int64_t kPiece = 1 << 14;
-
-int64_t pieces_of(const Tensor& flat) { return (flat.numel() + kPiece - 1) / kPiece; }
-int64_t size_of_piece(const Tensor& flat, int64_t piece) {
-  return std::min(kPiece, flat.numel() - piece * kPiece);
-}
-
-}  // namespace
-
 double plain::sum_of_squares(const Tensor& flat) { return flat.square().sum().item<double>(); }
 
 void plain::adam(const AdamBuffers& buffers, const AdamStep& step) {
@@ -33,25 +19,18 @@ void plain::adam(const AdamBuffers& buffers, const AdamStep& step) {
 
 double sum_of_squares(const Tensor& flat) {
   if (!tuned_for_cpu()) return plain::sum_of_squares(flat);
-  std::vector<double> sums(pieces_of(flat));
-  cpu::parallel_for(pieces_of(flat), [&](int64_t piece) {
-    sums[piece] = cpu::sum_of_squares(floats(flat) + piece * kPiece, size_of_piece(flat, piece));
-  });
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
+  return cpu::sum_of_squares(floats(flat), flat.numel());
 }
 
 void adam(const AdamBuffers& buffers, const AdamStep& step) {
-  if (!tuned_for_cpu()) {
+  if (!runtime().tuned) {
     plain::adam(buffers, step);
     return;
   }
-  cpu::parallel_for(pieces_of(buffers.weights), [&](int64_t piece) {
-    const auto part = [&](const Tensor& flat) {
-      return flat.defined() ? floats(flat) + piece * kPiece : nullptr;
-    };
-    cpu::adam(part(buffers.weights), part(buffers.gradients), part(buffers.means), part(buffers.squares),
-              part(buffers.average), size_of_piece(buffers.weights, piece), step);
-  });
+  const auto& [weights, gradients, means, squares, average] = buffers;
+  launch(AdamUpdate{floats(weights), floats(gradients), floats(means), floats(squares),
+                    average.defined() ? floats(average) : nullptr, step},
+         weights.numel());
 }
 
 }  // namespace polymath::ops

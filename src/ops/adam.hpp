@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/adam_step.hpp"
+#include "ops/elements.hpp"
 #include "ops/tensor.hpp"
 
 namespace polymath::ops {

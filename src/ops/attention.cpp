@@ -12,41 +12,14 @@ namespace polymath::ops {
 namespace {
 
 /// One side of the blocks as a padded batch, for the plain twins.
-class Padded {
- public:
-  Padded(const Blocks& blocks, Span Block::* side, int64_t width = 0)
-      : blocks_(std::ssize(blocks)), width_(width) {
-    for (const Block& block : blocks) width_ = std::max<int64_t>(width_, (block.*side).size());
-    std::vector<int64_t> rows;
-    std::vector<int64_t> real;
-    std::vector<int64_t> padding;
-    for (const Block& block : blocks) {
-      const Span span = block.*side;
-      for (int64_t slot = 0; slot < width_; ++slot) {
-        if (slot < span.size()) real.push_back(std::ssize(rows));
-        rows.push_back(span.begin + std::min<int64_t>(slot, span.size() - 1));
-        padding.push_back(slot < span.size() ? 0 : 1);
-      }
-    }
-    rows_ = Ids(rows);
-    real_ = Ids(real);
-    padding_ = Ids(padding);
+Padding padded(const Blocks& blocks, Span Block::* side, int64_t width = 0) {
+  std::vector<Span> spans;
+  for (const Block& block : blocks) {
+    spans.push_back(block.*side);
+    width = std::max<int64_t>(width, spans.back().size());
   }
-
-  int64_t width() const { return width_; }
-  /// [rows, ...] to [blocks, slots, ...].
-  Tensor pad(const Tensor& rows) const {
-    return rows.index_select(0, rows_.tensor()).unflatten(0, {blocks_, width_});
-  }
-  Tensor unpad(const Tensor& slots) const { return slots.flatten(0, 1).index_select(0, real_.tensor()); }
-  /// [blocks, 1, slots].
-  Tensor is_padding() const { return padding_.tensor().view({blocks_, 1, width_}) != 0; }
-
- private:
-  int64_t blocks_;
-  int64_t width_;
-  Ids rows_, real_, padding_;
-};
+  return {spans, std::ssize(spans), width};
+}
 
 /// A matrix whose rows may lie apart, as in a slice of a wider one.
 class Strided {
@@ -71,31 +44,30 @@ struct Task {
 };
 
 void drop_weights(const float* weights, float* dropped, const Task& task, const AttentionOptions& options) {
-  const int64_t keys = task.block.keys.size();
-  for (int64_t query = 0; query < task.block.queries.size(); ++query) {
-    cpu::drop(weights + query * keys, dropped + query * keys, keys,
-              options.row_keys[task.block.queries.begin + query], options.dropout.at(task.head));
-  }
+  const auto [asking, asked] = task.block;
+  cpu::run(Drop{asked.size(), weights, dropped, &options.row_keys.values()[asking.begin],
+                options.dropout.at(task.head).mask()},
+           asking.size());
 }
 
 }  // namespace
 
 Tensor plain::block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blocks, int64_t width) {
-  const Padded asking(blocks, &Block::queries);
-  const Padded asked(blocks, &Block::keys, width);
+  const Padding asking = padded(blocks, &Block::queries);
+  const Padding asked = padded(blocks, &Block::keys, width);
   return asking.unpad(
-      asking.pad(queries).bmm(asked.pad(keys).mT()).to(at::kFloat).masked_fill(asked.is_padding(), kMasked));
+      asking.pad(queries).bmm(asked.pad(keys).mT()).masked_fill(asked.is_padding().unsqueeze(1), kMasked));
 }
 
 Tensor plain::attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Blocks& blocks,
                      const AttentionOptions& options) {
-  const Padded asking(blocks, &Block::queries);
-  const Padded asked(blocks, &Block::keys);
+  const Padding asking = padded(blocks, &Block::queries);
+  const Padding asked = padded(blocks, &Block::keys);
   const auto by_head = [&](const Tensor& slots) {
     return slots.unflatten(2, {options.heads, -1}).transpose(1, 2);
   };
   const Tensor scores = by_head(asking.pad(queries)).matmul(by_head(asked.pad(keys)).mT()) * options.scale;
-  Tensor weights = scores.masked_fill(asked.is_padding().unsqueeze(1), kMasked).softmax(3, at::kFloat);
+  Tensor weights = scores.masked_fill(asked.is_padding().view({-1, 1, 1, asked.width()}), kMasked).softmax(3);
   if (options.dropout.active()) {
     std::vector<Tensor> masks(options.heads);
     for (int64_t head = 0; head < options.heads; ++head) {

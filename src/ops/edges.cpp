@@ -38,7 +38,7 @@ EdgeList::EdgeList(const std::vector<Edge>& edges, int64_t all_nodes) {
 Tensor ops::plain::attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges) {
   const Tensor& source = edges.sources.tensor();
   const Tensor& target = edges.targets.tensor();
-  const std::vector<Tensor> halves = scores.to(at::kFloat).chunk(2, 1);
+  const std::vector<Tensor> halves = scores.chunk(2, 1);
   const Tensor raw =
       at::leaky_relu(halves[0].index_select(0, source) + halves[1].index_select(0, target), cpu::kLeak);
   const Tensor none = zeros(halves[0].sizes());

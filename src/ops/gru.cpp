@@ -1,12 +1,11 @@
 #include "ops/gru.hpp"
 
-#include <ATen/ops/linear.h>
-
 #include <algorithm>
 #include <ranges>
 
-#include "ops/cpu/kernels.hpp"
 #include "ops/cpu/matrix.hpp"
+#include "ops/launch.hpp"
+#include "ops/rows.hpp"
 
 namespace polymath::ops {
 
@@ -21,20 +20,18 @@ Tensor plain::gru_step(const Tensor& from_input, const Tensor& from_state, const
 
 Tensor plain::gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Parameter& bias,
                   const Timeline& timeline) {
-  const Tensor weights = weight.tracked();
-  const Tensor biases = bias.tracked();
   Tensor state = first.index_select(0, timeline.sequences.tensor());
   std::vector<Tensor> states;
   for (const Tensor& input : timeline.by_time(from_inputs)) {
     state = state.narrow(0, 0, input.size(0));
-    state = plain::gru_step(input, at::linear(state, weights, biases), state);
+    state = ops::gru_step(input, ops::linear(state, weight, &bias), state);
     states.push_back(state);
   }
   return at::cat(states).index_select(0, timeline.places.tensor());
 }
 
 Tensor gru_step(const Tensor& from_input, const Tensor& from_state, const Tensor& state) {
-  if (!tuned_for_cpu()) return plain::gru_step(from_input, from_state, state);
+  if (!runtime().tuned) return plain::gru_step(from_input, from_state, state);
   const int64_t rows = state.size(0);
   const int64_t width = state.size(1);
   const Tensor input = from_input.detach().contiguous();
@@ -42,20 +39,15 @@ Tensor gru_step(const Tensor& from_input, const Tensor& from_state, const Tensor
   const Tensor before = state.detach().contiguous();
   const Tensor gates = empty({rows, 3 * width});
   const Tensor after = empty({rows, width});
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t narrow = row * width;
-    cpu::gru_forward(floats(input) + 3 * narrow, floats(hidden) + 3 * narrow, floats(before) + narrow,
-                     floats(gates) + 3 * narrow, floats(after) + narrow, width);
-  }
+  launch(GruForward{width, floats(input), floats(hidden), floats(before), floats(gates), floats(after)},
+         rows);
   return record(after, {from_input, from_state, state}, {}, [=](const Tensor& gradient) {
     const Tensor to_input = empty({rows, 3 * width});
     const Tensor to_hidden = hidden.clone();
     const Tensor to_state = gradient.clone();
-    for (int64_t row = 0; row < rows; ++row) {
-      const int64_t narrow = row * width;
-      cpu::gru_backward(floats(gates) + 3 * narrow, floats(before) + narrow, floats(to_input) + 3 * narrow,
-                        floats(to_hidden) + 3 * narrow, floats(to_state) + narrow, width);
-    }
+    launch(GruBackward{width, floats(gates), floats(before), floats(to_input), floats(to_hidden),
+                       floats(to_state)},
+           rows);
     return std::vector{to_input, to_hidden, to_state};
   });
 }
@@ -90,9 +82,10 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
                            floats(hidden) + time.begin * wide, wide);
     for (int64_t place = time.begin; place < time.end; ++place) {
       const int64_t row = timeline.visits[place];
-      cpu::gru_forward(floats(input) + row * wide, floats(hidden) + place * wide,
-                       floats(before) + place * width, floats(gates) + place * wide,
-                       floats(states) + row * width, width);
+      cpu::run(GruForward{width, floats(input) + row * wide, floats(hidden) + place * wide,
+                          floats(before) + place * width, floats(gates) + place * wide,
+                          floats(states) + row * width},
+               1);
     }
     previous = &time;
   }
@@ -106,8 +99,9 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
         const int64_t row = timeline.visits[place];
         float* to_state = floats(carried) + (place - time.begin) * width;
         cpu::add_column_sums(to_state, floats(gradient) + row * width, 1, width);
-        cpu::gru_backward(floats(gates) + place * wide, floats(before) + place * width,
-                          floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state, width);
+        cpu::run(GruBackward{width, floats(gates) + place * wide, floats(before) + place * width,
+                             floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state},
+                 1);
       }
       weights.add_product({floats(hidden) + time.begin * wide, wide}, time.size(), floats(carried), width);
     }

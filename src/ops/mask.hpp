@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "common/hash.hpp"
+#include "ops/elements.hpp"
 
 namespace polymath {
 
@@ -23,21 +24,9 @@ class Dropout {
   }
 
   bool active() const { return rate_ > 0; }
-  uint32_t site_key() const { return static_cast<uint32_t>(key_); }
-  /// An element is kept if its hash is at least this.
-  uint32_t threshold() const { return static_cast<uint32_t>(rate_ * 0x1p32); }
-  float gain() const { return static_cast<float>(1 / (1 - rate_)); }
-
-  // A 32-bit hash that vector units have the instructions for. Its factors are below 2^31 so that the plain
-  // twin can form it in signed 64-bit tensors.
-  static constexpr uint32_t kFirstFactor = 0x21f0aaad;
-  static constexpr uint32_t kSecondFactor = 0x735a2d97;
-  static constexpr uint32_t kColumnFactor = 0x61c88647;
-
-  static constexpr uint32_t scramble(uint32_t x) {
-    x = (x ^ (x >> 16U)) * kFirstFactor;
-    x = (x ^ (x >> 15U)) * kSecondFactor;
-    return x ^ (x >> 15U);
+  ops::Mask mask() const {
+    return {static_cast<uint32_t>(key_), static_cast<uint32_t>(rate_ * 0x1p32),
+            static_cast<float>(1 / (1 - rate_))};
   }
 
  private:

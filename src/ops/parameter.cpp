@@ -55,7 +55,14 @@ void Parameter::end_use() {
 }
 
 void Parameter::settle() {
-  if (!lefts_.empty()) gradient_.addmm_(joined(lefts_).t(), joined(rights_));
+  if (!lefts_.empty()) {
+    const Tensor left = joined(lefts_).t();
+    if (left.scalar_type() == at::kFloat) {
+      gradient_.addmm_(left, joined(rights_));
+    } else {
+      gradient_.add_(left.mm(joined(rights_)));
+    }
+  }
   lefts_.clear();
   rights_.clear();
   uses_ = 0;
@@ -76,9 +83,11 @@ Tensor ParameterSet::new_buffer() const {
 void ParameterSet::allocate() {
   values_ = new_buffer();
   gradients_ = new_buffer();
+  if (ops::runtime().bfloat16) rounded_ = values_.to(at::kBFloat16);
   for (Parameter& parameter : all_) {
     parameter.value_ = parameter.part_of(values_).variable_data();
     parameter.gradient_ = parameter.part_of(gradients_).variable_data();
+    if (rounded_.defined()) parameter.rounded_ = parameter.part_of(rounded_).variable_data();
   }
 }
 
@@ -98,6 +107,10 @@ void ParameterSet::initialize(uint64_t seed) {
 int64_t ParameterSet::count() const {
   return std::transform_reduce(all_.begin(), all_.end(), int64_t{0}, std::plus(),
                                std::mem_fn(&Parameter::size));
+}
+
+void ParameterSet::begin_step() const {
+  if (rounded_.defined()) rounded_.copy_(values_);
 }
 
 void ParameterSet::backward(const Tensor& loss, std::function<void()> on_settled) {

@@ -33,6 +33,10 @@ class Parameter {
 
   const Tensor& value() const { return value_; }
   const Tensor& gradient() const { return gradient_; }
+  /// The value as products take it: in bfloat16 during a training step that asks for that.
+  const Tensor& factor() const {
+    return rounded_.defined() && at::GradMode::is_enabled() ? rounded_ : value_;
+  }
   /// The value, for use in plain ATen expressions.
   Tensor tracked();
 
@@ -54,6 +58,7 @@ class Parameter {
   Start start_;
   int64_t offset_;
   Tensor value_;
+  Tensor rounded_;
   Tensor gradient_;
   int64_t uses_ = 0;
   std::vector<Tensor> lefts_;
@@ -80,6 +85,9 @@ class ParameterSet {
   /// Zeros, laid out as the weights are.
   Tensor new_buffer() const;
 
+  /// Brings the bfloat16 copy of the weights up to date, if there is one.
+  void begin_step() const;
+
   /// Adds the gradient of `loss`, and calls `on_settled` whenever one more parameter's is complete.
   void backward(const Tensor& loss, std::function<void()> on_settled = {});
 
@@ -89,6 +97,7 @@ class ParameterSet {
   std::deque<Parameter> all_;
   int64_t extent_ = 0;
   Tensor values_;
+  Tensor rounded_;
   Tensor gradients_;
   std::function<void()> on_settled_;
 };

@@ -45,6 +45,22 @@ Lookup::Lookup(std::span<const int64_t> samples, const std::vector<Span>& spans)
   subset = Subset(rows, std::ssize(samples));
 }
 
+Padding::Padding(const std::vector<Span>& spans, int64_t rows, int64_t width) : width_(width) {
+  std::vector<int64_t> sources(rows * width);
+  std::vector<int64_t> padding(rows * width, 1);
+  std::vector<int64_t> slots;
+  for (int64_t row = 0; row < std::ssize(spans); ++row) {
+    for (int64_t index = 0; index < spans[row].size(); ++index) {
+      slots.push_back(row * width + index);
+      sources[slots.back()] = spans[row].begin + index;
+      padding[slots.back()] = 0;
+    }
+  }
+  sources_ = Ids(sources);
+  slots_ = Ids(slots);
+  padding_ = Ids(padding);
+}
+
 Timeline::Timeline(const std::vector<Span>& spans, Direction direction) {
   std::vector<int64_t> order(spans.size());
   std::iota(order.begin(), order.end(), 0);

@@ -48,6 +48,26 @@ struct Lookup {
   Blocks blocks;  ///< over the rows of the subset
 };
 
+/// Between runs of rows and a padded tensor, for code that needs a rectangle.
+class Padding {
+ public:
+  /// There may be more `rows` than spans, and no span is longer than `width`.
+  Padding(const std::vector<Span>& spans, int64_t rows, int64_t width);
+
+  int64_t width() const { return width_; }
+  /// [all, ...] to [rows, width, ...]. The padding repeats the first row.
+  Tensor pad(const Tensor& all) const {
+    return all.index_select(0, sources_.tensor()).unflatten(0, {-1, width_});
+  }
+  Tensor unpad(const Tensor& padded) const { return padded.flatten(0, 1).index_select(0, slots_.tensor()); }
+  /// [rows, width].
+  Tensor is_padding() const { return padding_.tensor().view({-1, width_}) != 0; }
+
+ private:
+  int64_t width_;
+  Ids sources_, slots_, padding_;
+};
+
 /// The order in which a recurrence visits sequences: all first rows, then all second rows, and so on. The
 /// longest sequence leads, so those still running at any time are a prefix.
 struct Timeline {

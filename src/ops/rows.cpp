@@ -2,12 +2,24 @@
 
 #include <ATen/ops/linear.h>
 
-#include "ops/cpu/kernels.hpp"
+#include "ops/launch.hpp"
 
 namespace polymath::ops {
 
+namespace {
+
+/// The product is in the weight's precision, and the result in float32.
+Tensor affine(const Tensor& rows, const Tensor& weight, const Tensor& bias) {
+  if (weight.scalar_type() == at::kFloat) return at::linear(rows, weight, bias);
+  const Tensor product = at::linear(rows.to(weight.scalar_type()), weight).to(at::kFloat);
+  return bias.defined() ? product + bias : product;
+}
+
+}  // namespace
+
 Tensor plain::linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
-  return at::linear(rows, weight.tracked(), bias != nullptr ? bias->tracked() : Tensor());
+  return affine(rows, weight.tracked().to(weight.factor().scalar_type()),
+                bias != nullptr ? bias->tracked() : Tensor());
 }
 
 Tensor plain::embed(Parameter& table, const Ids& ids, int64_t bag) {
@@ -16,7 +28,7 @@ Tensor plain::embed(Parameter& table, const Ids& ids, int64_t bag) {
 }
 
 Tensor plain::add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
-  return matrix.index_add(0, rows.tensor(), terms.to(matrix.scalar_type()));
+  return matrix.index_add(0, rows.tensor(), terms);
 }
 
 Tensor plain::take_rows(const Tensor& matrix, const Ids& rows) {
@@ -25,20 +37,14 @@ Tensor plain::take_rows(const Tensor& matrix, const Ids& rows) {
 
 Tensor plain::target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias,
                                        const Ids& targets) {
-  return plain::linear(rows, weight, bias)
-      .log_softmax(1, at::kFloat)
-      .gather(1, targets.tensor().unsqueeze(1))
-      .squeeze(1);
+  return plain::linear(rows, weight, bias).log_softmax(1).gather(1, targets.tensor().unsqueeze(1)).squeeze(1);
 }
 
 namespace {
 
-Tensor affine(const Tensor& rows, const Parameter& weight, const Parameter* bias) {
-  const at::NoGradGuard no_gradient;
-  return at::linear(rows, weight.value(), bias != nullptr ? bias->value() : Tensor());
-}
-
 Tensor gathered(const Tensor& matrix, const Ids& rows, int64_t bag = 1) {
+  if (!matrix.is_cpu())
+    return matrix.detach().index_select(0, rows.tensor()).unflatten(0, {rows.size() / bag, bag}).sum(1);
   const Tensor dense = matrix.detach().contiguous();
   Tensor sums = empty({rows.size() / bag, matrix.size(1)});
   cpu::sum_rows(floats(dense), rows.values(), bag, floats(sums), matrix.size(1));
@@ -46,25 +52,30 @@ Tensor gathered(const Tensor& matrix, const Ids& rows, int64_t bag = 1) {
 }
 
 void add_to_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms, int64_t bag = 1) {
-  cpu::add_to_rows(floats(matrix), rows.values(), bag, floats(terms), matrix.size(1));
+  if (matrix.is_cpu()) {
+    cpu::add_to_rows(floats(matrix), rows.values(), bag, floats(terms), matrix.size(1));
+  } else {
+    matrix.index_add_(0, rows.tensor(), terms.unsqueeze(1).expand({-1, bag, -1}).flatten(0, 1));
+  }
 }
 
 }  // namespace
 
 Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
-  if (!tuned_for_cpu()) return plain::linear(rows, weight, bias);
-  return record(affine(rows, weight, bias), {rows}, {&weight, bias},
-                [rows, &weight, bias](const Tensor& gradient) {
-                  weight.add_product(gradient, rows);
-                  if (bias != nullptr)
-                    cpu::add_column_sums(floats(bias->gradient()), floats(gradient), gradient.size(0),
-                                         gradient.size(1));
-                  return std::vector{gradient.mm(weight.value())};
-                });
+  if (!runtime().tuned) return plain::linear(rows, weight, bias);
+  const Tensor factor = weight.factor();
+  const Tensor inputs = rows.detach().to(factor.scalar_type());
+  const Tensor result = affine(inputs, factor, bias != nullptr ? bias->value() : Tensor());
+  return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
+    const Tensor rounded = gradient.to(factor.scalar_type());
+    weight.add_product(rounded, inputs);
+    if (bias != nullptr) bias->gradient().add_(gradient.sum(0));
+    return std::vector{rounded.mm(factor).to(at::kFloat)};
+  });
 }
 
 Tensor embed(Parameter& table, const Ids& ids, int64_t bag) {
-  if (!tuned_for_cpu()) return plain::embed(table, ids, bag);
+  if (!runtime().tuned) return plain::embed(table, ids, bag);
   return record(gathered(table.value(), ids, bag), {}, {&table}, [&table, ids, bag](const Tensor& gradient) {
     add_to_rows(table.gradient(), ids, gradient, bag);
     return std::vector<Tensor>();
@@ -89,19 +100,22 @@ Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
                 [rows](const Tensor& gradient) { return std::vector{gradient, gathered(gradient, rows)}; });
 }
 
-// One pass turns each row of logits into its gradient, up to a factor. That factor then goes on the narrow
+// One pass turns each row of logits into its gradient, up to a scale. That scale then goes on the narrow
 // side of each product, so the logits are never passed over again.
 Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets) {
-  if (!tuned_for_cpu()) return plain::target_log_probabilities(rows, weight, bias, targets);
-  const Tensor logits = affine(rows, weight, bias);
+  if (!runtime().tuned) return plain::target_log_probabilities(rows, weight, bias, targets);
+  const Tensor factor = weight.factor();
+  const Tensor logits = affine(rows.detach(), factor, bias != nullptr ? bias->value() : Tensor());
   const Tensor result = empty({targets.size()});
   const Tensor sums = empty({targets.size()});
-  cpu::logits_to_gradients(floats(logits), logits.size(1), targets.values(), floats(result), floats(sums));
+  launch(LogitsToGradients{logits.size(1), floats(logits), targets.on_device(), floats(result), floats(sums)},
+         targets.size());
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
-    const Tensor factors = -gradient / sums;
-    weight.add_product(logits, rows * factors.unsqueeze(1));
-    if (bias != nullptr) bias->gradient().addmv_(logits.t(), factors);
-    return std::vector{logits.mm(weight.value()).mul_(factors.unsqueeze(1))};
+    const Tensor scales = (-gradient / sums).unsqueeze(1);
+    const Tensor rounded = logits.to(factor.scalar_type());
+    weight.add_product(rounded, (rows * scales).to(factor.scalar_type()));
+    if (bias != nullptr) bias->gradient().addmv_(logits.t(), scales.squeeze(1));
+    return std::vector{rounded.mm(factor) * scales};
   });
 }
 

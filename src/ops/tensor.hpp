@@ -24,11 +24,19 @@ inline constexpr float kMasked = -1e9F;
 
 namespace ops {
 
+#ifdef POLYMATH_CUDA
+inline constexpr bool kHasCuda = true;
+#else
+inline constexpr bool kHasCuda = false;
+#endif
+
 /// Where and how this process computes. A rank has one device, so this is set once, before any model is
 /// built.
 struct Runtime {
   at::Device device = at::kCPU;
-  bool tuned = true;  ///< otherwise every operation is its plain twin
+  bool tuned = true;      ///< otherwise every operation is its plain twin
+  bool bfloat16 = false;  ///< for the products with weights in a training step
+  bool graphs = false;    ///< whether time loops are padded, to be replayed as CUDA graphs
 };
 
 Runtime& runtime();
@@ -37,7 +45,7 @@ Runtime& runtime();
 Tensor empty(at::IntArrayRef shape);
 Tensor zeros(at::IntArrayRef shape);
 
-/// Whether the kernels of ops/cpu are to be used.
+/// For the operations whose tuned form has no CUDA kernel.
 inline bool tuned_for_cpu() { return runtime().tuned && runtime().device.is_cpu(); }
 
 inline float* floats(const Tensor& tensor) { return tensor.data_ptr<float>(); }
@@ -55,6 +63,7 @@ class Ids {
   int64_t operator[](int64_t index) const { return view_[index]; }
   std::span<const int64_t> values() const { return view_; }
   const Tensor& tensor() const { return device_; }
+  const int64_t* on_device() const { return device_.data_ptr<int64_t>(); }
 
  private:
   Tensor host_;

@@ -131,6 +131,7 @@ Trainer::Tally Trainer::compute_gradient(const MicroBatches& batches) {
   const uint64_t dropout_key = mix(mix(settings_.seed, "dropout"), state_.step);
   const Tensor loss = ops::zeros({});
   Tally tally;
+  model_->parameters().begin_step();
   for (const auto& batch : batches) {
     const Tensor own = -model_->log_probabilities(*batch, dropout_key).sum();
     model_->parameters().backward(own, [&] {

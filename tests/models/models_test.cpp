@@ -56,12 +56,33 @@ class AnyModel : public testing::TestWithParam<Variant> {
   std::shared_ptr<Model> build(const std::string& toml) const {
     auto built = parse_configuration(toml, "test", {})->model->build(lexicon);
     built->parameters().initialize(1);
-    built->parameters().values().mul_(3);  // so that inputs matter more than they do at the start of training
+    built->parameters().values().mul_(
+        1.5);  // so that inputs matter more than they do at the start of training
     return built;
   }
 
   Tensor score(const Model& scorer, std::vector<Sample> some, std::optional<uint64_t> dropout = 5) const {
     return scorer.log_probabilities(*scorer.collate(std::move(some), Purpose::kScoring), dropout);
+  }
+
+  /// Over two steps, since the second is the one that replays a graph on new inputs. Returns the largest
+  /// difference.
+  double expect_like_plain(const ops::Runtime& tested, double tolerance) const {
+    const auto run = [&](const ops::Runtime& runtime) {
+      const UsingRuntime scope(runtime);
+      const auto own = build(GetParam().toml);
+      own->parameters().begin_step();
+      std::vector<Tensor> scores;
+      for (const uint64_t dropout : {5, 6})
+        own->parameters().backward(scores.emplace_back(score(*own, samples, dropout)).mean());
+      return std::pair(at::cat(scores).cpu(), own->parameters().gradients());
+    };
+    const auto [scores, gradient] = run(tested);
+    const auto [plain_scores, plain_gradient] = run({.tuned = false});
+    EXPECT_GT(plain_scores.min().item<double>(), -1000);
+    EXPECT_TRUE(agrees(scores, plain_scores, tolerance));
+    EXPECT_TRUE(agrees(gradient, plain_gradient, tolerance));
+    return (scores - plain_scores).abs().max().item<double>();
   }
 
   std::vector<Hypothesis> answer(std::vector<Sample> some, const SearchSettings& settings) const {
@@ -83,19 +104,18 @@ std::string text_of(const Hypothesis& hypothesis, const Sample& sample) {
   return text;
 }
 
-TEST_P(AnyModel, TunedAgreesWithPlainUnderDropout) {
-  const auto run = [&](const ops::Runtime& runtime) {
-    const UsingRuntime scope(runtime);
-    const auto own = build(GetParam().toml);
-    const Tensor scores = score(*own, samples);
-    own->parameters().backward(scores.mean());
-    return std::pair(scores, own->parameters().gradients());
-  };
-  const auto [tuned, tuned_gradient] = run(runtime_under_test());
-  const auto [plain, plain_gradient] = run({.tuned = false});
-  EXPECT_GT(plain.min().item<double>(), -1000);
-  EXPECT_TRUE(agrees(tuned, plain));
-  EXPECT_TRUE(agrees(tuned_gradient, plain_gradient, 1e-4));
+TEST_P(AnyModel, TunedAgreesWithPlainUnderDropout) { expect_like_plain(runtime_under_test(), 1e-4); }
+
+TEST_P(AnyModel, PaddedLoopsForCudaGraphsAgreeWithPlain) {
+  ops::Runtime runtime = runtime_under_test();
+  runtime.graphs = true;
+  expect_like_plain(runtime, 1e-4);
+}
+
+TEST_P(AnyModel, Bfloat16StaysNearPlain) {
+  ops::Runtime runtime = runtime_under_test();
+  runtime.bfloat16 = true;
+  EXPECT_GT(expect_like_plain(runtime, 0.15), 1e-4);
 }
 
 TEST_P(AnyModel, ASamplesLossAndGradientDoNotDependOnItsBatch) {

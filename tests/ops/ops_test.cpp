@@ -3,7 +3,6 @@
 
 #include "ops/adam.hpp"
 #include "ops/attention.hpp"
-#include "ops/cpu/vector_math.hpp"
 #include "ops/dropout.hpp"
 #include "ops/edges.hpp"
 #include "ops/gru.hpp"
@@ -221,10 +220,10 @@ TEST(Dropout, KeepsTheRightShareAndDiffersBySite) {
 TEST(VectorMath, ExponentialIsAccurateAndKeepsNan) {
   for (int step = -8600; step < 8600; step += 7) {
     const float x = static_cast<float>(step) / 100;
-    ASSERT_NEAR(ops::cpu::exponential(x) / std::exp(static_cast<double>(x)), 1, 2e-7) << x;
+    ASSERT_NEAR(ops::exponential(x) / std::exp(static_cast<double>(x)), 1, 2e-7) << x;
   }
-  EXPECT_EQ(ops::cpu::exponential(kMasked), 0);
-  EXPECT_TRUE(std::isnan(ops::cpu::exponential(NAN)));
+  EXPECT_EQ(ops::exponential(kMasked), 0);
+  EXPECT_TRUE(std::isnan(ops::exponential(NAN)));
 }
 
 TEST(Parameter, SettlesOnceAfterItsLastUse) {

@@ -36,7 +36,7 @@ def mixed_dialogue(draw, identifier):
     }
 
 
-def write_corpus(folder, counts=(31, 9, 12), make=mixed_dialogue, seed=0):
+def write_corpus(folder, counts=(32, 9, 12), make=mixed_dialogue, seed=0):
     draw = random.Random(seed)
     for split, count in zip(SPLITS, counts, strict=True):
         write_lines(folder / f"{split}.jsonl", [make(draw, f"{split}/{number}") for number in range(count)])

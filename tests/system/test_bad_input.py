@@ -55,10 +55,11 @@ def test_an_empty_split_keeps_the_earlier_pack(corpus, text):
 
 
 def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing(corpus):
-    clean = pack(corpus).read_bytes()
+    report = polymath("pack", corpus, "--out", corpus / "pack.h5").stdout
+    assert "fingerprint" in report
     for path in corpus.glob("*.jsonl"):
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n \t\n").rstrip())
-    assert pack(corpus).read_bytes() == clean
+    assert polymath("pack", corpus, "--out", corpus / "pack.h5").stdout == report
 
 
 def test_an_output_never_replaces_an_input_or_a_folder(corpus):

@@ -32,15 +32,15 @@ def data(tmp_path_factory):
 @pytest.mark.parametrize("model", ["mske", "kokhan"])
 def test_log_probabilities_and_gradients_match(tmp_path, data, model, batch):
     changes = {"train.batch": batch, "model.dropout": 0}
-    exported = export(tiny_configuration(tmp_path, model), data, tmp_path / "export.h5", changes)
-    twin, ours = exported.model(), exported.tensors("log_probabilities")
+    exported = export(tiny_configuration(tmp_path, model), data, tmp_path / "exported", changes)
+    twin, ours = exported.model(), exported.groups["log_probabilities"]
     assert len(ours) > 2
     for step, tensors in enumerate(exported.batches()):
         twin.zero_grad()
         log_probabilities = twin(tensors)
         (-log_probabilities.mean()).backward()
         torch.testing.assert_close(ours[str(step)], log_probabilities, atol=1e-4, rtol=0)
-        gradients = exported.tensors(f"gradients/{step}")
+        gradients = exported.groups[f"gradients/{step}"]
         for name, parameter in twin.named_parameters():
             expected = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
             # Relative to each tensor's own size, or a wrong gradient could hide by being small.
@@ -52,7 +52,7 @@ def test_an_epoch_of_training_matches_adamw_with_clipping(tmp_path, data, model,
     changes = {"model.dropout": 0, "train.clip": 0.5, "train.weight_decay": 0.1, "train.max_epochs": 1, **own}
     configuration = tiny_configuration(tmp_path, model)
     train(configuration, data, tmp_path / "run", changes)
-    exported = export(configuration, data, tmp_path / "export.h5", changes)
+    exported = export(configuration, data, tmp_path / "exported", changes)
     twin = exported.model()
     optimizer = torch.optim.AdamW(twin.parameters(), 0.01, weight_decay=0.1)
     losses = []

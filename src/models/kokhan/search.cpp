@@ -31,10 +31,8 @@ class KokHan::Search final : public Decoder {
     state_ = model_.decoder_.step(model_.embedding_(Ids(words)), ops::take_rows(state_, Ids(parents)));  // 8
     point();
 
-    const Tensor logits = model_.generator_(state_)
-                              .narrow(1, 0, symbols_.end_of_tags())
-                              .to(at::kCPU, at::kFloat)
-                              .contiguous();  // 9
+    const Tensor logits =
+        model_.generator_(state_).narrow(1, 0, symbols_.end_of_tags()).cpu().contiguous();  // 9
     for (size_t index = 0; index < rows_.size(); ++index)
       forbid(rows_[index],
              {ops::floats(logits) + index * logits.size(1), static_cast<size_t>(logits.size(1))});
@@ -81,11 +79,16 @@ class KokHan::Search final : public Decoder {
       totals_[candidates[index]->value] += weights[index];
     for (const Word named : row.named) totals_[named] = -1;
     row.choice = nullptr;
-    std::pair<float, float> best{0, -1};
+    float heaviest = 0;
     for (size_t index = 0; index < candidates.size(); ++index) {
-      const std::pair merit{totals_[candidates[index]->value], weights[index]};
-      if (merit <= best) continue;
-      best = merit;
+      const Word value = candidates[index]->value;
+      if (totals_[value] < 0) continue;
+      const bool better =
+          row.choice == nullptr ||
+          (value == row.choice->value ? is_clearly_likelier(weights[index], heaviest)
+                                      : is_clearly_likelier(totals_[value], totals_[row.choice->value]));
+      if (!better) continue;
+      heaviest = weights[index];
       row.choice = candidates[index];
     }
   }

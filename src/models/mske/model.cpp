@@ -111,12 +111,32 @@ std::pair<Tensor, Tensor> MskeDialog::step(const Memory& memory, std::span<const
                        ? ops::zeros({state.size(0), recipe_.readout})
                        : holders.spread(readers_[index].read(reference, blocks, holders.take(state))));
   }
+  return select_and_update(each, read_gates, state, word);
+}
+
+std::pair<Tensor, Tensor> MskeDialog::select_and_update(const std::vector<Tensor>& each,
+                                                        const Tensor& read_gates, const Tensor& state,
+                                                        const Tensor& word) const {
   const Tensor readouts = at::stack(each, 1);  // [rows, references read, readout]
   Tensor gates = read_gates;
   if (recipe_.multi_reference_selection)
     gates = gates + selection_(at::cat({state, readouts.flatten(1), word}, 1));  // 12
   const Tensor readout = (gates.softmax(1).unsqueeze(2) * readouts).sum(1);      // 7
   return {cell_.step(at::cat({readout, word}, 1), state), readout};              // 6
+}
+
+Tensor MskeDialog::run(const Memory& memory, const Timeline& timeline, const Tensor& inputs) const {
+  const Tensor read_gates = ops::take_rows(memory.read_gates, timeline.sequences);
+  Tensor state = ops::take_rows(memory.last, timeline.sequences);
+  std::vector<Tensor> outputs;
+  for (const Tensor& word : timeline.by_time(inputs)) {
+    const int64_t running = word.size(0);
+    Tensor readout;
+    std::tie(state, readout) = step(memory, timeline.sequences.values().first(running),
+                                    read_gates.narrow(0, 0, running), state.narrow(0, 0, running), word);
+    outputs.push_back(at::cat({state, readout}, 1));
+  }
+  return ops::take_rows(at::cat(outputs), timeline.places);
 }
 
 Tensor MskeDialog::mode_gates(const Memory& memory, const Ids& samples, const Tensor& query) const {
@@ -143,22 +163,13 @@ std::vector<CopyRoute> MskeDialog::copy_routes(const Memory& memory, const Ids& 
 Tensor MskeDialog::log_probabilities(const Batch& any_batch, std::optional<uint64_t> dropout_key) const {
   const auto& batch = dynamic_cast<const MskeBatch&>(any_batch);
   const Targets& gold = batch.gold;
-  const Timeline& timeline = gold.timeline;
   const Dropout dropout = dropout_key ? Dropout(recipe_.dropout, *dropout_key) : Dropout();
   const Memory memory = encode(batch, dropout);
 
   const Tensor inputs = ops::dropout(words_(gold.inputs), gold.row_keys, dropout.at("input"));
-  const Tensor read_gates = ops::take_rows(memory.read_gates, timeline.sequences);
-  Tensor state = ops::take_rows(memory.last, timeline.sequences);
-  std::vector<Tensor> outputs;
-  for (const Tensor& word : timeline.by_time(inputs)) {
-    const int64_t running = word.size(0);
-    Tensor readout;
-    std::tie(state, readout) = step(memory, timeline.sequences.values().first(running),
-                                    read_gates.narrow(0, 0, running), state.narrow(0, 0, running), word);
-    outputs.push_back(at::cat({state, readout}, 1));
-  }
-  const Tensor query = at::cat({ops::take_rows(at::cat(outputs), timeline.places), inputs}, 1);
+  const Tensor outputs =
+      ops::Graphed::wanted() ? run_padded(memory, gold, inputs) : run(memory, gold.timeline, inputs);
+  const Tensor query = at::cat({outputs, inputs}, 1);
 
   // Of each distribution in equation 16, only the gold word's share is formed.
   const Tensor gates = mode_gates(memory, gold.samples, query);

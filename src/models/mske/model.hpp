@@ -45,6 +45,11 @@ class MskeDialog final : public Model {
   /// One step for rows of the given samples. Returns the new state and the readout.
   std::pair<Tensor, Tensor> step(const Memory& memory, std::span<const int64_t> samples,
                                  const Tensor& read_gates, const Tensor& state, const Tensor& word) const;
+  std::pair<Tensor, Tensor> select_and_update(const std::vector<Tensor>& each, const Tensor& read_gates,
+                                              const Tensor& state, const Tensor& word) const;
+  /// The state and the readout for each target, side by side.
+  Tensor run(const Memory& memory, const Timeline& timeline, const Tensor& inputs) const;
+  Tensor run_padded(const Memory& memory, const Targets& gold, const Tensor& inputs) const;
   /// Equations 17 and 18, as logarithms that are already normalized as in 16.
   Tensor mode_gates(const Memory& memory, const Ids& samples, const Tensor& query) const;
   std::vector<CopyRoute> copy_routes(const Memory& memory, const Ids& samples, const Tensor& query) const;
@@ -61,6 +66,7 @@ class MskeDialog final : public Model {
   Linear mode_;
   Linear generator_in_;
   Linear generator_out_;
+  mutable ops::Graphed loop_;
 };
 
 }  // namespace polymath::mske

@@ -6,7 +6,7 @@ namespace polymath::mske {
 
 Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Recipe& recipe,
                Duties duties)
-    : duties_(duties) {
+    : duties_(duties), width_(width) {
   const int64_t hidden = recipe.hidden;
   if (duties.gated) {
     summary_query_ = Linear(parameters, name + ".summary_query", hidden, width, Bias::kNo);
@@ -29,11 +29,17 @@ Tensor Reader::log_relevance(const Reference& reference, const Blocks& blocks, c
   const Tensor summary =
       summary_value_(ops::attend(summary_query_(last), reference.states, reference.states, blocks));
   const Tensor inner = at::elu(relevance_in_(at::cat({projected_last, summary}, 1)));
-  return at::log_sigmoid(relevance_out_(inner).to(at::kFloat)).squeeze(1);
+  return at::log_sigmoid(relevance_out_(inner)).squeeze(1);
 }
 
 Tensor Reader::read(const Reference& reference, const Blocks& blocks, const Tensor& state) const {
   return read_value_(ops::attend(read_query_(state), reference.states, reference.states, blocks));
+}
+
+Tensor Reader::read_padded(const Tensor& states, const Tensor& is_padding, const Tensor& state) const {
+  const Tensor scores =
+      states.bmm(read_query_(state).unsqueeze(2)).squeeze(2).masked_fill(is_padding, kMasked);
+  return read_value_(scores.softmax(1).unsqueeze(1).bmm(states).squeeze(1));
 }
 
 Tensor Reader::copy(const Reference& reference, const Blocks& blocks, const Tensor& query) const {

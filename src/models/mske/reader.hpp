@@ -28,17 +28,22 @@ class Reader {
          Duties duties);
 
   const Duties& duties() const { return duties_; }
+  int64_t width() const { return width_; }
+  std::vector<Parameter*> reading_parameters() const { return {read_query_.weight, read_value_.weight}; }
 
   /// Equations 10 and 11, as a logarithm: [rows].
   Tensor log_relevance(const Reference& reference, const Blocks& blocks, const Tensor& last,
                        const Tensor& projected_last) const;
   /// Equations 8 and 9: [rows, readout]. The key and query matrices of 8 and 11 are folded into one.
   Tensor read(const Reference& reference, const Blocks& blocks, const Tensor& state) const;
+  /// The same over [rows, entries, width].
+  Tensor read_padded(const Tensor& states, const Tensor& is_padding, const Tensor& state) const;
   /// Equation 14, as logarithms: [rows, longest].
   Tensor copy(const Reference& reference, const Blocks& blocks, const Tensor& query) const;
 
  private:
   Duties duties_;
+  int64_t width_;
   Linear summary_query_, summary_value_, relevance_in_, relevance_out_;
   Linear read_query_, read_value_;
   Linear copy_query_;

@@ -38,8 +38,7 @@ class MskeDialog::Search final : public Decoder {
 
     const Tensor query = at::cat({state, readout, word}, 1);
     const Tensor gates = model_.mode_gates(memory_, owners, query).exp();
-    const Tensor generated =
-        model_.generator_out_(at::elu(model_.generator_in_(query))).softmax(1, at::kFloat);
+    const Tensor generated = model_.generator_out_(at::elu(model_.generator_in_(query))).softmax(1);
     const Tensor mixture =
         at::cat({generated.mul_(gates.narrow(1, 0, 1)), ops::zeros({query.size(0), own_columns_})}, 1);
     generated_ = generated.cpu();
@@ -63,7 +62,10 @@ class MskeDialog::Search final : public Decoder {
         shares[entries->origins[span.begin + entry]] += ops::floats(copied)[row * entries->longest + entry];
       }
     }
-    const auto largest = std::ranges::max_element(shares, {}, [](const auto& share) { return share.second; });
+    auto largest = shares.begin();
+    for (auto share = largest; share != shares.end(); ++share) {
+      if (is_clearly_likelier(share->second, largest->second)) largest = share;
+    }
     return {std::string(spelling(sample, word)), largest->first};
   }
 

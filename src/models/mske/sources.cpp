@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "corpus/retrieval.hpp"
 #include "models/pretraining.hpp"
 #include "ops/rows.hpp"
 
@@ -23,6 +24,7 @@ class TripleSource final : public Source {
         relations_(context.parameters, "relation", context.lexicon.relations.size(), context.recipe.entity) {}
 
   int64_t width() const override { return 3 * context_.recipe.entity; }
+  int64_t most_entries() const override { return kMostFacts; }
 
   std::vector<Entry> list(const Sample& sample) const override {
     const Lexicon& lexicon = context_.lexicon;
@@ -68,6 +70,7 @@ class TextSource final : public Source {
         encoder_(context.parameters, "text_encoder", context.recipe.word, context.recipe.heads, 2) {}
 
   int64_t width() const override { return context_.recipe.word; }
+  int64_t most_entries() const override { return context_.recipe.text_words; }
 
   std::vector<Entry> list(const Sample& sample) const override {
     std::vector<Entry> entries;
@@ -103,10 +106,11 @@ class InfoboxSource final : public Source {
         field_positions_(context.parameters, "field_position", kPositions, context.recipe.position),
         word_positions_(context.parameters, "word_position", kPositions, context.recipe.position),
         in_(context.parameters, "infobox_in", 2 * (context.recipe.word + context.recipe.position),
-            context.recipe.word, Bias::kNo),
+            context.recipe.word, Bias::kNo, kInputGain),
         encoder_(context.parameters, "infobox_encoder", context.recipe.word, context.recipe.heads, 2) {}
 
   int64_t width() const override { return context_.recipe.word; }
+  int64_t most_entries() const override { return context_.recipe.infobox_words; }
 
   std::vector<Entry> list(const Sample& sample) const override {
     std::vector<Entry> entries;
@@ -135,6 +139,9 @@ class InfoboxSource final : public Source {
 
  private:
   static constexpr int64_t kPositions = 128;
+  // Embeddings start at 0.1. Left so small, the keys drown in what the transformer adds to every entry, and for many
+  // epochs the model cannot tell one field from another.
+  static constexpr double kInputGain = 15;
 
   SourceContext context_;
   Embedding keys_;

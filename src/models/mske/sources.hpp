@@ -26,6 +26,7 @@ class Source {
   virtual ~Source() = default;
 
   virtual int64_t width() const = 0;
+  virtual int64_t most_entries() const = 0;
   virtual std::vector<Entry> list(const Sample& sample) const = 0;
   /// [entries, width]. There is at least one.
   virtual Tensor encode(const Entries& entries, const Dropout& dropout) const = 0;

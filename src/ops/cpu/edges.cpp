@@ -4,7 +4,8 @@
 #include <limits>
 #include <vector>
 
-#include "ops/cpu/vector_math.hpp"
+#include "ops/cpu/cloned.hpp"
+#include "ops/elements.hpp"
 
 // The loops over heads and over a head's width are only a vector or two long. So the paper's sizes get a copy
 // in which both are constants, and the loops become single instructions.

@@ -1,10 +1,11 @@
 #include "ops/cpu/kernels.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
+#include <vector>
 
+#include "ops/cpu/cloned.hpp"
 #include "ops/cpu/parallel.hpp"
-#include "ops/cpu/vector_math.hpp"
 
 namespace polymath::ops::cpu {
 namespace {
@@ -26,6 +27,39 @@ POLYMATH_CLONED Exponentials exponentiate(float* row, int64_t width, float scale
     sum += row[i];
   }
   return {peak, sum};
+}
+
+// By value, so that the compiler knows that no store changes the kernel's own pointers.
+template <class Kernel>
+[[gnu::always_inline]] inline void each_element(const Kernel kernel, int64_t rows) {
+  const auto width = static_cast<int32_t>(kernel.width);
+  for (int64_t row = 0; row < rows; ++row) {
+#pragma omp simd
+    for (int32_t column = 0; column < width; ++column) kernel(row, column);
+  }
+}
+
+POLYMATH_CLONED void run_rows(const GruForward& kernel, int64_t rows) { each_element(kernel, rows); }
+POLYMATH_CLONED void run_rows(const GruBackward& kernel, int64_t rows) { each_element(kernel, rows); }
+POLYMATH_CLONED void run_rows(const Drop& kernel, int64_t rows) { each_element(kernel, rows); }
+
+constexpr int64_t kPiece = 1 << 14;
+
+int64_t pieces_of(int64_t count) { return (count + kPiece - 1) / kPiece; }
+
+POLYMATH_CLONED float squares_of_piece(const float* values, int64_t count) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int64_t i = 0; i < count; ++i) sum += values[i] * values[i];
+  return sum;
+}
+
+POLYMATH_CLONED void update_piece(const AdamUpdate kernel, int64_t begin, int64_t end) {
+#pragma omp simd
+  for (int64_t i = begin; i < end; ++i) kernel.update(i);
+  if (kernel.average == nullptr) return;
+#pragma omp simd
+  for (int64_t i = begin; i < end; ++i) kernel.follow(i);
 }
 
 }  // namespace
@@ -58,19 +92,6 @@ POLYMATH_CLONED void add_column_sums(float* sums, const float* matrix, int64_t r
   }
 }
 
-POLYMATH_CLONED void drop(const float* from, float* to, int64_t width, int64_t row_key, const Dropout& site) {
-  const uint32_t row = Dropout::scramble(static_cast<uint32_t>(row_key) ^ site.site_key());
-  const uint32_t threshold = site.threshold();
-  const float gain = site.gain();
-  const auto columns = static_cast<int32_t>(width);
-#pragma omp simd
-  for (int32_t i = 0; i < columns; ++i) {
-    to[i] =
-        from[i] *
-        (Dropout::scramble(row + static_cast<uint32_t>(i) * Dropout::kColumnFactor) >= threshold ? gain : 0);
-  }
-}
-
 POLYMATH_CLONED void softmax(float* matrix, int64_t rows, int64_t width, float scale) {
   for (float* row = matrix; row != matrix + rows * width; row += width) {
     const float inverse = 1 / exponentiate(row, width, scale).sum;
@@ -90,73 +111,36 @@ POLYMATH_CLONED void softmax_backward(const float* weights, float* gradient, int
   }
 }
 
-void logits_to_gradients(float* logits, int64_t width, std::span<const int64_t> targets,
-                         float* log_probabilities, float* sums) {
-  parallel_for(std::ssize(targets), [=](int64_t index) {
-    float* row = logits + index * width;
-    const float chosen = row[targets[index]];
-    const auto [peak, sum] = exponentiate(row, width, 1);
-    log_probabilities[index] = chosen - peak - std::log(sum);
-    sums[index] = sum;
-    row[targets[index]] -= sum;
+double sum_of_squares(const float* values, int64_t count) {
+  std::vector<double> sums(pieces_of(count));
+  parallel_for(std::ssize(sums), [&](int64_t piece) {
+    sums[piece] = squares_of_piece(values + piece * kPiece, std::min(kPiece, count - piece * kPiece));
   });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-POLYMATH_CLONED void gru_forward(const float* from_input, const float* from_state, const float* before,
-                                 float* gates, float* after, int64_t width) {
-  // Two short loops keep more divisions in flight than one long one.
-#pragma omp simd
-  for (int64_t i = 0; i < 2 * width; ++i) gates[i] = sigmoid(from_input[i] + from_state[i]);
-#pragma omp simd
-  for (int64_t i = 0; i < width; ++i) {
-    const float candidate =
-        hyperbolic_tangent(from_input[2 * width + i] + gates[i] * from_state[2 * width + i]);
-    gates[2 * width + i] = candidate;
-    after[i] = candidate + gates[width + i] * (before[i] - candidate);
+template <class Kernel>
+void run(const Kernel& kernel, int64_t count) {
+  if constexpr (std::is_same_v<Kernel, AdamUpdate>) {
+    parallel_for(pieces_of(count), [&](int64_t piece) {
+      update_piece(kernel, piece * kPiece, std::min(count, (piece + 1) * kPiece));
+    });
+  } else if constexpr (std::is_same_v<Kernel, LogitsToGradients>) {
+    parallel_for(count, [&](int64_t row) {
+      float* logits = kernel.logits + row * kernel.width;
+      const float target_logit = logits[kernel.targets[row]];
+      const auto [peak, sum] = exponentiate(logits, kernel.width, 1);
+      kernel.finish(row, target_logit, peak, sum);
+    });
+  } else {
+    run_rows(kernel, count);
   }
 }
 
-POLYMATH_CLONED void gru_backward(const float* gates, const float* before, float* to_input, float* hidden,
-                                  float* state, int64_t width) {
-#pragma omp simd
-  for (int64_t i = 0; i < width; ++i) {
-    const float reset = gates[i];
-    const float update = gates[width + i];
-    const float candidate = gates[2 * width + i];
-    const float to_candidate = state[i] * (1 - update) * (1 - candidate * candidate);
-    const float to_reset = to_candidate * hidden[2 * width + i] * reset * (1 - reset);
-    const float to_update = state[i] * (before[i] - candidate) * update * (1 - update);
-    to_input[i] = hidden[i] = to_reset;
-    to_input[width + i] = hidden[width + i] = to_update;
-    to_input[2 * width + i] = to_candidate;
-    hidden[2 * width + i] = to_candidate * reset;
-    state[i] *= update;
-  }
-}
-
-POLYMATH_CLONED double sum_of_squares(const float* values, int64_t count) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int64_t i = 0; i < count; ++i) sum += values[i] * values[i];
-  return sum;
-}
-
-POLYMATH_CLONED void adam(float* weights, float* gradients, float* means, float* squares, float* average,
-                          int64_t count, AdamStep step) {
-#pragma omp simd
-  for (int64_t i = 0; i < count; ++i) {
-    const float gradient = gradients[i] * step.gradient_scale;
-    const float mean = means[i] + (1 - AdamStep::kBeta1) * (gradient - means[i]);
-    const float square = AdamStep::kBeta2 * squares[i] + (1 - AdamStep::kBeta2) * gradient * gradient;
-    weights[i] = weights[i] * step.weight_scale -
-                 step.step_size * mean / (std::sqrt(square * step.square_scale) + AdamStep::kEpsilon);
-    means[i] = mean;
-    squares[i] = square;
-    gradients[i] = 0;
-  }
-  if (average == nullptr) return;
-#pragma omp simd
-  for (int64_t i = 0; i < count; ++i) average[i] += step.average_step * (weights[i] - average[i]);
-}
+template void run(const GruForward&, int64_t);
+template void run(const GruBackward&, int64_t);
+template void run(const Drop&, int64_t);
+template void run(const LogitsToGradients&, int64_t);
+template void run(const AdamUpdate&, int64_t);
 
 }  // namespace polymath::ops::cpu

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "ops/adam_step.hpp"
-#include "ops/mask.hpp"
+#include "ops/elements.hpp"
 
 // The inner loops of the tuned operations, over dense rows of floats.
 namespace polymath::ops::cpu {
@@ -15,28 +14,16 @@ void add_to_rows(float* matrix, std::span<const int64_t> rows, int64_t bag, cons
                  int64_t width);
 void add_column_sums(float* sums, const float* matrix, int64_t rows, int64_t width);
 
-/// `from` may be `to`.
-void drop(const float* from, float* to, int64_t width, int64_t row_key, const Dropout& site);
-
 /// Of `scale` times each row, in place.
 void softmax(float* matrix, int64_t rows, int64_t width, float scale);
 /// Turns the gradient of the weights into that of the scores, in place.
 void softmax_backward(const float* weights, float* gradient, int64_t rows, int64_t width, float scale);
 
-/// Gives each target's log-probability, and leaves (softmax - one-hot) times `sums` in place of each row.
-void logits_to_gradients(float* logits, int64_t width, std::span<const int64_t> targets,
-                         float* log_probabilities, float* sums);
-
-/// One row. The gates, 3 `width` wide like both projections, are kept for the backward pass.
-void gru_forward(const float* from_input, const float* from_state, const float* before, float* gates,
-                 float* after, int64_t width);
-/// One row. `hidden` comes as the state's projection and leaves as its gradient; `state` comes as the
-/// gradient of the state after, and leaves as the direct part of that of the state before.
-void gru_backward(const float* gates, const float* before, float* to_input, float* hidden, float* state,
-                  int64_t width);
-
+/// It does not depend on the number of threads, so ranks with unequal cores clip alike.
 double sum_of_squares(const float* values, int64_t count);
-void adam(float* weights, float* gradients, float* means, float* squares, float* average, int64_t count,
-          AdamStep step);
+
+/// For GruForward, GruBackward, Drop and LogitsToGradients, by rows, and for AdamUpdate, by elements.
+template <class Kernel>
+void run(const Kernel& kernel, int64_t count);
 
 }  // namespace polymath::ops::cpu

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <new>
 
+#include "ops/cpu/cloned.hpp"
 #include "ops/cpu/parallel.hpp"
-#include "ops/cpu/vector_math.hpp"
 
 namespace polymath::ops::cpu {
 namespace {
