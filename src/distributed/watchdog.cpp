@@ -1,8 +1,10 @@
 #include "distributed/watchdog.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
-#include <cstring>
+#include <cstdio>
 #include <utility>
 
 #include "common/errors.hpp"
@@ -19,6 +21,7 @@ std::atomic<int64_t> current_step = 0;
 
 /// Other ranks get the first say, since their roll call also finds a rank that is frozen whole.
 constexpr double kSecondsOfGrace = 10;
+constexpr unsigned kSecondsToReport = 5;
 
 void watch(const std::stop_token& stop, int rank, double seconds) {
   Stopwatch hungry;
@@ -26,6 +29,7 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
   for (int64_t seen = -1; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) {
     if (const int64_t now = meals; std::exchange(seen, now) != now) hungry.restart();
     if (seconds > 0 && hungry.seconds() > seconds + kSecondsOfGrace) {
+      alarm(kSecondsToReport);  // the log may be on the very file system that hangs
       log::error("rank {} hangs in step {}: no progress for {} s (train.hang_seconds)", rank,
                  current_step.load(), seconds);
       std::_Exit(kFailed);
@@ -33,8 +37,8 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
     // When a rank dies, the launcher sends SIGTERM to the others a moment before it kills them. Of any two
     // ranks, one is left to name the step.
     if (last_signal == SIGTERM && rank < 2 && !std::exchange(announced, true)) {
-      log::write(rank == 0 ? log::Level::kWarning : log::Level::kError,
-                 fmt::format("got SIGTERM in step {}", current_step.load()));
+      // Past the log, which lets other ranks than the first say only errors.
+      std::fputs(fmt::format("rank {} got SIGTERM in step {}\n", rank, current_step.load()).c_str(), stderr);
     }
   }
 }
@@ -42,12 +46,17 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
 }  // namespace
 
 void catch_stop_signals() {
+  sigset_t caught;
+  sigemptyset(&caught);
   for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
     struct sigaction action{};
     action.sa_handler = [](int number) { last_signal = number; };
     action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
     sigaction(signal, &action, nullptr);
+    sigaddset(&caught, signal);
   }
+  // launch/run holds them back while the program loads.
+  pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
 }
 
 bool stop_signalled() { return last_signal != 0; }

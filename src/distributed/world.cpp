@@ -25,6 +25,11 @@ constexpr double kSecondsToAnswer = 2;
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
+int64_t number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? std::strtol(text, nullptr, 10) : 0;
+}
+
 void signal_to(int rank, Tag tag) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Isend(nullptr, 0, MPI_BYTE, rank, tag, MPI_COMM_WORLD, &request);
@@ -47,16 +52,12 @@ void answer_the_roll() {
 
 /// Each would take itself for the whole job, and all would write one run folder.
 void refuse_separate_ranks(int size) {
-  const auto number = [](const char* variable) {
-    return is_set(variable) ? std::strtol(std::getenv(variable), nullptr, 10) : 0;
-  };
   const int64_t tasks =
-      number(is_set("OMPI_COMM_WORLD_SIZE") ? "OMPI_COMM_WORLD_SIZE" : "SLURM_STEP_NUM_TASKS");
-  if (size == 1 && std::max(tasks, number("PMI_SIZE")) > 1) {
+      number_in(is_set("OMPI_COMM_WORLD_SIZE") ? "OMPI_COMM_WORLD_SIZE" : "SLURM_STEP_NUM_TASKS");
+  if (size == 1 && std::max(tasks, number_in("PMI_SIZE")) > 1) {
     refuse(
         "these ranks were started as separate one-rank jobs; start them with `srun --mpi=pmix`, or with the "
-        "mpirun "
-        "of the MPI that Polymath was built against");
+        "mpirun of the MPI that Polymath was built against");
   }
 }
 
@@ -94,6 +95,10 @@ void World::find_neighbours() {
     if (CPU_COUNT(&shared) > 0) ++claimants;
   }
   share_of_cores_ = std::max<int64_t>(1, usable_cores() / std::max<int64_t>(1, claimants));
+  // Not every cluster confines a job to the cores that it asked for.
+  if (const int64_t granted = number_in("SLURM_CPUS_PER_TASK");
+      granted > 0 && size_ >= number_in("SLURM_NTASKS"))
+    share_of_cores_ = std::min(share_of_cores_, granted);
 }
 
 void World::sum(std::span<double> values) {
