@@ -1,6 +1,7 @@
 polymath_library(cli
   arguments.cpp configuration.cpp evaluate.cpp generate.cpp import.cpp inference.cpp pack.cpp toml.cpp train.cpp
-  PUBLIC polymath::importers polymath::training
+  sweep.cpp sweep_file.cpp
+  PUBLIC polymath::importers polymath::sweep polymath::training
   PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
 add_executable(polymath main.cpp)

@@ -10,5 +10,6 @@ ExitStatus pack_command(Arguments& arguments);
 ExitStatus train_command(Arguments& arguments);
 ExitStatus generate_command(Arguments& arguments);
 ExitStatus evaluate_command(Arguments& arguments);
+ExitStatus sweep_command(Arguments& arguments);
 
 }  // namespace polymath

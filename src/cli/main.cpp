@@ -20,6 +20,7 @@ constexpr std::array kCommands = {
     Command{"train", "Train a model, or resume its training.", train_command},
     Command{"generate", "Answer each sample of a split.", generate_command},
     Command{"evaluate", "Score a run's answers to a split.", evaluate_command},
+    Command{"sweep", "Run a study over settings and seeds, or show its status or results.", sweep_command},
 };
 
 std::string overview() {

@@ -1,0 +1,81 @@
+#include "sweep/process.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+#include "common/errors.hpp"
+#include "sweep/sweep.hpp"
+
+namespace polymath::sweep {
+using namespace std::chrono_literals;
+namespace {
+
+/// A file for a child to write to: in memory, unless it has a path. Unlike a pipe it never fills.
+class Sink {
+ public:
+  explicit Sink(const Path& path)
+      : descriptor_(path.empty() ? memfd_create("output", MFD_CLOEXEC)
+                                 : open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) fail("cannot write {}: {}", path.string(), std::strerror(errno));
+    start_ = lseek(descriptor_, 0, SEEK_END);
+  }
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  ~Sink() { close(descriptor_); }
+
+  void stand_in_for(int stream) const { dup2(descriptor_, stream); }
+  std::string written() const {
+    const std::string all = read_file(fmt::format("/proc/self/fd/{}", descriptor_), kLargestRecord);
+    return all.substr(std::min(start_, all.size()));
+  }
+
+ private:
+  int descriptor_;
+  size_t start_ = 0;
+};
+
+}  // namespace
+
+Process::Result Process::run() const {
+  const Sink output({});
+  const Sink errors(log);
+  std::vector<std::string> own = words;
+  std::vector<char*> arguments;
+  arguments.reserve(own.size() + 1);
+  for (std::string& word : own) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start {}: {}", words.front(), std::strerror(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    output.stand_in_for(STDOUT_FILENO);
+    errors.stand_in_for(STDERR_FILENO);
+    execvp(arguments.front(), arguments.data());
+    _exit(kNotFound);
+  }
+  int status = 0;
+  for (bool asked = false;;) {
+    std::this_thread::sleep_for(20ms);
+    if (waitpid(child, &status, WNOHANG) != 0) break;
+    if (wants_to_stop && wants_to_stop() && !std::exchange(asked, true)) kill(child, SIGUSR1);
+  }
+  return {WIFSIGNALED(status) ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status), output.written(),
+          errors.written()};
+}
+
+Path checkout() {
+  const char* root = std::getenv("POLYMATH_ROOT");
+  return root != nullptr ? root : POLYMATH_SOURCE;
+}
+
+}  // namespace polymath::sweep

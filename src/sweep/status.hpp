@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sweep/sweep.hpp"
+
+namespace polymath::sweep {
+
+enum class State : uint8_t { kWaiting, kRunning, kRequeued, kDone, kFailed };
+
+struct Status {
+  State state;
+  std::string detail;
+  bool in_hand = false;  ///< a job has it, so it must not be started again
+};
+
+/// Of each trial. `runs_here` is whether another process is running the sweep without Slurm.
+std::vector<Status> statuses_of(const Sweep& sweep, bool runs_here);
+
+/// A table of the trials, and their counts.
+std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses);
+
+bool is_being_run(const Sweep& sweep);
+
+}  // namespace polymath::sweep
