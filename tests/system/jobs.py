@@ -177,7 +177,7 @@ def tiny_run(tmp_path, tiny_pack):
 @pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory, tiny_pack):
     """The losses of the first steps of a run that was never stopped."""
-    known = {}
+    known: dict[int | None, list[tuple[int, float]]] = {}
 
     def losses(steps, ranks=None):
         if len(known.get(ranks, [])) < steps:
