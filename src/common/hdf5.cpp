@@ -67,13 +67,16 @@ struct Handle {
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
     const Turn turn;
-    if (id >= 0) H5Idec_ref(id);
+    if (id >= 0 && !(subject.writing && write_failed)) H5Idec_ref(id);
   }
 
   template <class Result>
   Result check(Result result) const {
     if (result >= 0) return result;
-    if (subject.writing) fail("cannot write {}: {}", subject.file, last_cause());
+    if (subject.writing) {
+      write_failed = true;
+      fail("cannot write {}: {}", subject.file, last_cause());
+    }
     throw DamagedFile(
         fmt::format("{}: is damaged, or is no {}: {}", subject.file, subject.format, last_cause()));
   }
@@ -81,6 +84,9 @@ struct Handle {
 
   Subject subject;
   hid_t id;
+  /// The library corrupts its heap when it closes what it could not write, so that is left open. The process
+  /// is about to end anyway.
+  static inline bool write_failed = false;
 };
 
 namespace {

@@ -47,19 +47,20 @@ std::optional<std::string_view> archive_stem(std::string_view name) {
   return std::nullopt;
 }
 
-Archive::Archive(const Path& file) : name_(file.string()), handle_(new_reader(), archive_read_free) {
+ArchiveStream::ArchiveStream(const Path& file)
+    : name_(file.string()), handle_(new_reader(), archive_read_free) {
   open_input(file);
   if (archive_read_open_filename(handle_.get(), file.c_str(), kBlock) != ARCHIVE_OK) refuse_damaged(name_);
 }
 
-Archive::Archive(std::string bytes, std::string name)
+ArchiveStream::ArchiveStream(std::string bytes, std::string name)
     : name_(std::move(name)), bytes_(std::move(bytes)), handle_(new_reader(), archive_read_free) {
   if (archive_read_open_memory(handle_.get(), bytes_.data(), bytes_.size()) != ARCHIVE_OK) {
     refuse_damaged(name_);
   }
 }
 
-std::optional<std::string> Archive::next() {
+std::optional<std::string> ArchiveStream::next() {
   while (true) {
     archive_entry* entry = nullptr;
     const int status = read_header(handle_.get(), entry);
@@ -74,7 +75,7 @@ std::optional<std::string> Archive::next() {
   }
 }
 
-std::string Archive::read() {
+std::string ArchiveStream::read() {
   const std::string place = name_ + "/" + member_;
   const auto check = [&](size_t size) {
     if (size > kLargestMember) refuse("{}: larger than the limit of {} MiB", place, kLargestMember >> 20U);
@@ -91,7 +92,7 @@ std::string Archive::read() {
   return bytes;
 }
 
-void Archive::refuse_damaged(std::string_view place) const {
+void ArchiveStream::refuse_damaged(std::string_view place) const {
   const char* reason = archive_error_string(handle_.get());
   refuse("{}: cannot read the archive: {}", place, trim(reason != nullptr ? reason : "it is damaged"));
 }

@@ -18,13 +18,13 @@ inline constexpr size_t kLargestMember = size_t{2} << 30U;
 std::optional<std::string_view> archive_stem(std::string_view name);
 
 /// Walks the regular files of a zip, tar or 7z archive in memory, and refuses a damaged one.
-class Archive {
+class ArchiveStream {
  public:
-  explicit Archive(const Path& file);
+  explicit ArchiveStream(const Path& file);
   /// An archive that was itself a member of another.
-  Archive(std::string bytes, std::string name);
-  Archive(const Archive&) = delete;
-  Archive& operator=(const Archive&) = delete;
+  ArchiveStream(std::string bytes, std::string name);
+  ArchiveStream(const ArchiveStream&) = delete;
+  ArchiveStream& operator=(const ArchiveStream&) = delete;
 
   /// Moves to the next file and returns its path.
   std::optional<std::string> next();

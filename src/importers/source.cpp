@@ -33,13 +33,13 @@ std::string contents_of(const Member& member) {
     }
     return read_file(member.file, kLargestMember);
   }
-  auto archive = std::make_unique<Archive>(member.file);
+  auto archive = std::make_unique<ArchiveStream>(member.file);
   Path path = member.file;
   for (size_t depth = 0;; ++depth) {
     for (size_t entry = 0; entry < member.entries[depth]; ++entry) archive->next();
     path /= archive->next().value_or("");
     if (depth + 1 == member.entries.size()) return archive->read();
-    archive = std::make_unique<Archive>(archive->read(), path.string());
+    archive = std::make_unique<ArchiveStream>(archive->read(), path.string());
   }
 }
 
@@ -60,7 +60,7 @@ Source::Source(const Path& root, Report& report) : root_(root), report_(&report)
     open_input(root);
     members_.push_back(on_disk(root));
   } else {
-    Archive archive(root);
+    ArchiveStream archive(root);
     add_contents(on_disk(root), archive);
   }
   std::ranges::sort(members_, {}, &Member::path);
@@ -82,7 +82,7 @@ void Source::add_folder(const Path& folder, std::set<Path>& visited) {
   }
 }
 
-void Source::add(const Member& member, Archive* holder) {
+void Source::add(const Member& member, ArchiveStream* holder) {
   if (!archive_stem(member.name())) {
     members_.push_back(member);
     return;
@@ -91,8 +91,8 @@ void Source::add(const Member& member, Archive* holder) {
     if (member.entries.size() == kDeepestArchive) {
       refuse("{}: archives are nested deeper than the limit of {}", member.path.string(), kDeepestArchive);
     }
-    Archive archive =
-        holder != nullptr ? Archive(holder->read(), member.path.string()) : Archive(member.file);
+    ArchiveStream archive =
+        holder != nullptr ? ArchiveStream(holder->read(), member.path.string()) : ArchiveStream(member.file);
     add_contents(member, archive);
   } catch (const InputError& error) {
     // It matters only if it turns out to belong to the corpus.
@@ -100,7 +100,7 @@ void Source::add(const Member& member, Archive* holder) {
   }
 }
 
-void Source::add_contents(const Member& member, Archive& archive) {
+void Source::add_contents(const Member& member, ArchiveStream& archive) {
   for (size_t entry = 0; const auto name = archive.next(); ++entry) {
     if (is_debris(*name)) continue;
     Member inner{member.path / *name, member.unpacked.parent_path() / *name, member.file, member.entries};

@@ -11,7 +11,7 @@
 
 namespace polymath {
 
-class Archive;
+class ArchiveStream;
 
 /// One file of a corpus, on disk or inside archives.
 struct Member {
@@ -50,8 +50,8 @@ class Source {
   };
 
   void add_folder(const Path& folder, std::set<Path>& visited);
-  void add(const Member& member, Archive* holder);
-  void add_contents(const Member& member, Archive& archive);
+  void add(const Member& member, ArchiveStream* holder);
+  void add_contents(const Member& member, ArchiveStream& archive);
 
   Path root_;
   Report* report_;

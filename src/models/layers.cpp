@@ -27,7 +27,9 @@ Linear make_linear(ParameterSet& parameters, const std::string& weight, const st
 
 }  // namespace
 
-Linear::Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias, double gain) : weight(&parameters.add(name + ".weight", {out, in}, {Start::kUniform, gain * inverse_root(in)})),
+Linear::Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias,
+               double gain)
+    : weight(&parameters.add(name + ".weight", {out, in}, {Start::kUniform, gain * inverse_root(in)})),
       bias(with_bias == Bias::kYes ? &parameters.add(name + ".bias", {out}, uniform_for(in)) : nullptr) {}
 
 Tensor Linear::operator()(const Tensor& rows) const { return ops::linear(rows, *weight, bias); }

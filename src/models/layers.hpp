@@ -18,7 +18,8 @@ struct Linear {
   Linear() = default;
   Linear(Parameter& weights, Parameter& biases) : weight(&weights), bias(&biases) {}
   /// The weights start `gain` times as large as PyTorch's.
-  Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias, double gain = 1);
+  Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias,
+         double gain = 1);
 
   Tensor operator()(const Tensor& rows) const;
 

@@ -139,8 +139,8 @@ class InfoboxSource final : public Source {
 
  private:
   static constexpr int64_t kPositions = 128;
-  // Embeddings start at 0.1. Left so small, the keys drown in what the transformer adds to every entry, and for many
-  // epochs the model cannot tell one field from another.
+  // Embeddings start at 0.1. Left so small, the keys drown in what the transformer adds to every entry, and
+  // for many epochs the model cannot tell one field from another.
   static constexpr double kInputGain = 15;
 
   SourceContext context_;
