@@ -116,19 +116,23 @@ class Comparison:
     def report_checkpoint(self) -> None:
         timing = self.polymath(f"train.checkpoint_every={self.arguments.warm_up + 1}")
         gaps = [after["time"] - after["seconds"] - before["time"] for before, after in pairwise(timing.steps)]
-        print(f"seconds that a checkpoint holds up training: {max(gaps):.3f}")
+        print(f"seconds that a checkpoint delays training: {max(gaps) + timing.total('checkpoint_seconds'):.3f}")
         print(f"Polymath peak MiB with one in the background: {timing.peak_mebibytes:.0f}")
 
     def report_search(self) -> None:
         out, _ = run(BUILD / "polymath-bench", "search", *self.options("search.beam=10", "search.max_words=16"))
         search = json.loads(out)
-        print(f"% that beam search adds to the model's time: {100 * (search['seconds'] / search['model_seconds'] - 1):.1f}")
+        print(
+            f"% that beam search adds to the model's time: {100 * (search['seconds'] / search['model_seconds'] - 1):.1f}"
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", type=Path)
-    parser.add_argument("--data", type=Path, help="a pack; otherwise a synthetic one of the shape that the model's paper used")
+    parser.add_argument(
+        "--data", type=Path, help="a pack; otherwise a synthetic one of the shape that the model's paper used"
+    )
     parser.add_argument("--steps", type=int, default=6, help="timed in each round")
     parser.add_argument("--warm-up", type=int, default=2, help="steps before those")
     parser.add_argument("--variant", action="append", metavar="KEY=VALUE,...", help="settings to time in turn")

@@ -19,7 +19,12 @@ from compare import BUILD, ROOT
 CONFIGURATIONS = {"MSKE-Dialog": "mske-small", "KoK-HAN": "kokhan-crosswoz"}
 TIMED = {"MSKE-Dialog": "mske-paper", "KoK-HAN": "kokhan-crosswoz"}
 TUNED = "train.kernels=tuned"
-GPU_PATHS = ("train.kernels=plain", TUNED, f"{TUNED},train.cuda_graphs=true", f"{TUNED},train.cuda_graphs=true,train.precision=bfloat16")
+GPU_PATHS = (
+    "train.kernels=plain",
+    TUNED,
+    f"{TUNED},train.cuda_graphs=true",
+    f"{TUNED},train.cuda_graphs=true,train.precision=bfloat16",
+)
 STEPS = 12
 
 
@@ -46,9 +51,13 @@ class Checks:
         seconds = max(1, min(limit, self.deadline - time.monotonic()))
         # timeout ends the whole process group, where subprocess would end only its child.
         command = ["timeout", "--kill-after=3", f"{seconds:.0f}", *map(str, words)]
-        result = subprocess.run(command, env=os.environ | environment, cwd=ROOT, capture_output=True, text=True, errors="replace")
+        result = subprocess.run(
+            command, env=os.environ | environment, cwd=ROOT, capture_output=True, text=True, errors="replace"
+        )
         if result.returncode != 0:
-            cause = f"no end after {seconds:.0f} s" if result.returncode in (124, 137) else f"status {result.returncode}"
+            cause = (
+                f"no end after {seconds:.0f} s" if result.returncode in (124, 137) else f"status {result.returncode}"
+            )
             raise CheckFailed(f"{(result.stdout + result.stderr)[-4000:]}\n{cause}")
         return result.stdout
 
@@ -65,12 +74,22 @@ class Checks:
             raise CheckFailed(f"no test matches {pattern}")
         return output.splitlines()[-1]
 
-    def losses(self, model: str, ranks: int, *settings: str, stops: tuple[int, ...] = (STEPS,), **environment: str) -> list[float]:
+    def losses(
+        self, model: str, ranks: int, *settings: str, stops: tuple[int, ...] = (STEPS,), **environment: str
+    ) -> list[float]:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         for steps in stops:
-            changes = (*settings, "train.threads=1", "train.log_every=1", f"train.max_steps={steps}", "train.hang_seconds=30")
+            changes = (
+                *settings,
+                "train.threads=1",
+                "train.log_every=1",
+                f"train.max_steps={steps}",
+                "train.hang_seconds=30",
+            )
             options = ["--config", f"configs/{CONFIGURATIONS[model]}.toml", "--data", self.pack, "--run", folder]
-            self.run("launch/run", "-n", ranks, "train", *options, *(f"--set={change}" for change in changes), **environment)
+            self.run(
+                "launch/run", "-n", ranks, "train", *options, *(f"--set={change}" for change in changes), **environment
+            )
         events = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
         return [event["loss"] for event in events if event["event"] == "step"]
 
@@ -89,7 +108,9 @@ class Checks:
 
     def timing(self, model: str, *options: object) -> str:
         configuration = f"configs/{TIMED[model]}.toml"
-        return self.run(sys.executable, "bench/compare.py", configuration, "--speed-only", "--rounds", 1, *options, limit=150)
+        return self.run(
+            sys.executable, "bench/compare.py", configuration, "--speed-only", "--rounds", 1, *options, limit=150
+        )
 
 
 Part = tuple[str, Callable[[], str]]
@@ -104,7 +125,9 @@ def gpu_parts(checks: Checks, gpus: int) -> list[Part]:
         parts.append((f"models on the GPU: {test}", partial(tests, f"*.{test}*")))
     for model in CONFIGURATIONS:
         compare = partial(checks.like_reference, model, gpus, "train.device=cuda")
-        parts += [(f"{model} over NCCL on {gpus} GPU(s): {path}", partial(compare, *path.split(","))) for path in GPU_PATHS]
+        parts += [
+            (f"{model} over NCCL on {gpus} GPU(s): {path}", partial(compare, *path.split(","))) for path in GPU_PATHS
+        ]
         parts.append((f"{model} resumed on {gpus} GPU(s)", partial(compare, resumed=True)))
     return parts
 
@@ -112,7 +135,10 @@ def gpu_parts(checks: Checks, gpus: int) -> list[Part]:
 def gpu_timings(checks: Checks, gpus: int) -> list[Part]:
     options = ("--device", "cuda", "--ranks", gpus, "--threads", 4, *(f"--variant={path}" for path in GPU_PATHS))
     return [
-        (f"{model} beside its twin, batch {batch}", partial(checks.timing, model, *options, "--batch", batch, "--warm-up", steps, "--steps", steps))
+        (
+            f"{model} beside its twin, batch {batch}",
+            partial(checks.timing, model, *options, "--batch", batch, "--warm-up", steps, "--steps", steps),
+        )
         for batch, steps in ((32, 30), (512, 8))
         for model in TIMED
     ]
@@ -168,11 +194,18 @@ def main() -> None:
             at_once = max(1, min(6, len(os.sched_getaffinity(0)) // max(2, len(gpus))))
             do([(f"{model} on the CPU", partial(checks.reference, model)) for model in CONFIGURATIONS], at_once)
             over_mpi = partial(checks.like_reference, resumed=True)
-            parts: list[Part] = [("tuned on the CPU", partial(checks.unit_tests, "Twins.*:*.TunedAgrees*:*.PaddedLoops*"))]
-            parts += [(f"{model} resumed over MPI", partial(over_mpi, model, 2, "train.device=cpu")) for model in CONFIGURATIONS]
+            parts: list[Part] = [
+                ("tuned on the CPU", partial(checks.unit_tests, "Twins.*:*.TunedAgrees*:*.PaddedLoops*"))
+            ]
+            parts += [
+                (f"{model} resumed over MPI", partial(over_mpi, model, 2, "train.device=cpu"))
+                for model in CONFIGURATIONS
+            ]
             do(parts + (gpu_parts(checks, len(gpus)) if gpus else []), at_once)
             briefly = ("--ranks", 1, "--steps", 2, "--warm-up", 1)
-            on_cpu: list[Part] = [(f"{model} beside its twin on the CPU", partial(checks.timing, model, *briefly)) for model in TIMED]
+            on_cpu: list[Part] = [
+                (f"{model} beside its twin on the CPU", partial(checks.timing, model, *briefly)) for model in TIMED
+            ]
             do(gpu_timings(checks, len(gpus)) if gpus else on_cpu)
     print(f"{'' if gpus else 'No GPU was found, so only the CPU half ran. '}The report is {arguments.report}")
     sys.exit(0 if all(outcome.verdict == "passed" for outcome in outcomes) else 1)

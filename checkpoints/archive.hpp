@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,8 +26,26 @@ struct Archive {
   std::vector<std::shared_ptr<void>> owners;  ///< keep the arrays alive
 };
 
-/// Writes beside the path, flushes and renames: the file is whole or absent.
-void write_archive(const Path& path, const Archive& archive);
+/// Writes an archive straight from its owner's memory, for as long as the owner leaves that alone.
+class ArchiveWriter {
+ public:
+  ArchiveWriter(Path path, Archive archive) : path_(std::move(path)), archive_(std::move(archive)) {}
+
+  /// Beside the path, then flushed and renamed: the file is whole or absent.
+  void write();
+  /// Copies the arrays that are not written yet, after which the owner may change its own. Any thread may
+  /// call it.
+  void let_go();
+
+ private:
+  void write_array(hdf5::File& file, const NamedArray& array);
+
+  Path path_;
+  Archive archive_;
+  std::mutex mutex_;
+  size_t written_ = 0;  ///< arrays
+  std::vector<std::vector<float>> copies_;
+};
 
 /// Throws hdf5::DamagedFile for any byte that fails its checksum.
 class ArchiveReader {

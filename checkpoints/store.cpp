@@ -43,13 +43,18 @@ bool CheckpointStore::load_newest(const std::function<void(const ArchiveReader&)
 
 void CheckpointStore::save(int64_t step, Archive checkpoint, std::optional<Archive> best) {
   wait();
-  const auto write = [run = run_, keep = keep_, step](Archive state, std::optional<Archive> model) {
-    if (model) write_archive(best_of(run), *model);
-    write_archive(folder_of(run) / fmt::format("step-{:012}.h5", step), state);
-    const std::vector<Path> all = list(run);
-    for (const Path& old : all | std::views::drop(keep)) fs::remove(old);
-  };
-  writing_ = std::async(std::launch::async, write, std::move(checkpoint), std::move(best));
+  writers_.clear();
+  if (best) writers_.emplace_back(best_of(run_), std::move(*best));
+  writers_.emplace_back(folder_of(run_) / fmt::format("step-{:012}.h5", step), std::move(checkpoint));
+  writing_ = std::async(std::launch::async, [this] {
+    for (ArchiveWriter& writer : writers_) writer.write();
+    const std::vector<Path> all = list(run_);
+    for (const Path& old : all | std::views::drop(keep_)) fs::remove(old);
+  });
+}
+
+void CheckpointStore::let_go() {
+  for (ArchiveWriter& writer : writers_) writer.let_go();
 }
 
 void CheckpointStore::poll() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <future>
 #include <optional>
@@ -25,6 +26,9 @@ class CheckpointStore {
   /// Writes in the background: the best model if there is a new one, then the checkpoint. Only then do old
   /// ones go.
   void save(int64_t step, Archive checkpoint, std::optional<Archive> best);
+  /// Call it before changing the memory that `save` was given. It waits only for a copy of what is not
+  /// written yet.
+  void let_go();
   /// Throws what a finished write threw.
   void poll();
   void wait();
@@ -32,7 +36,8 @@ class CheckpointStore {
  private:
   Path run_;
   int64_t keep_;
-  std::future<void> writing_;
+  std::deque<ArchiveWriter> writers_;
+  std::future<void> writing_;  // last, so that it ends before they go
 };
 
 }  // namespace polymath

@@ -16,7 +16,9 @@ def main(corpus: Path, answers: Path) -> None:
         for word, source in zip(answer["tokens"], answer["sources"], strict=True):
             if word in gold["entities"]:
                 print(f"  copied    {word} from {source}")
-    print("\nMSKE-Dialog reads no tables, so it misses the one question in eight that is about them. KoK-HAN reads tables.")
+    print(
+        "\nMSKE-Dialog reads no tables, so it misses the one question in eight that is about one. KoK-HAN reads them."
+    )
 
 
 if __name__ == "__main__":

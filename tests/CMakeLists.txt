@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(unit-tests
+  checkpoints/archive_test.cpp
   corpus/corpus_test.cpp
   evaluation/evaluation_test.cpp
   models/models_test.cpp

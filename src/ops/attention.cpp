@@ -88,7 +88,7 @@ Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blo
   cpu::parallel_for_each(blocks, [&](const Block& block) {
     const auto [asking, asked] = block;
     cpu::add_product(q.view(asking.begin), k.view(asked.begin).transposed(),
-                     {asking.size(), depth, asked.size()}, scores.at(asking.begin), width);
+                     {asking.size(), depth, asked.size()}, {scores.at(asking.begin), width});
     for (int64_t row = asking.begin; row < asking.end; ++row)
       std::fill(scores.at(row, asked.size()), scores.at(row, width), kMasked);
   });
@@ -99,10 +99,10 @@ Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blo
     cpu::parallel_for_each(blocks, [&](const Block& block) {
       const auto [asking, asked] = block;
       const cpu::View own = to_scores.view(asking.begin);
-      cpu::add_product(own, k.view(asked.begin), {asking.size(), asked.size(), depth}, to_q.at(asking.begin),
-                       depth);
+      cpu::add_product(own, k.view(asked.begin), {asking.size(), asked.size(), depth},
+                       {to_q.at(asking.begin), depth});
       cpu::add_product(own.transposed(), q.view(asking.begin), {asked.size(), asking.size(), depth},
-                       to_k.at(asked.begin), depth);
+                       {to_k.at(asked.begin), depth});
     });
     return std::vector{to_q.tensor(), to_k.tensor()};
   });
@@ -133,12 +133,12 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, c
     float* own = floats(weights) + task.offset;
     cpu::add_product(q.view(asking.begin, task.head * depth),
                      k.view(asked.begin, task.head * depth).transposed(),
-                     {asking.size(), depth, asked.size()}, own, asked.size());
+                     {asking.size(), depth, asked.size()}, {own, asked.size()});
     cpu::softmax(own, asking.size(), asked.size(), options.scale);
     if (options.dropout.active()) drop_weights(own, floats(dropped) + task.offset, task, options);
     cpu::add_product({floats(dropped) + task.offset, asked.size()}, v.view(asked.begin, task.head * width),
-                     {asking.size(), asked.size(), width}, read.at(asking.begin, task.head * width),
-                     read.stride());
+                     {asking.size(), asked.size(), width},
+                     {read.at(asking.begin, task.head * width), read.stride()});
   });
 
   const bool keys_are_values = keys.is_same(values);
@@ -151,22 +151,22 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, c
       const auto [asking, asked] = task.block;
       const cpu::View own = to_read.view(asking.begin, task.head * width);
       cpu::add_product({floats(dropped) + task.offset, 1, asked.size()}, own,
-                       {asked.size(), asking.size(), width}, to_v.at(asked.begin, task.head * width),
-                       to_v.stride());
+                       {asked.size(), asking.size(), width},
+                       {to_v.at(asked.begin, task.head * width), to_v.stride()});
 
       std::vector<float> to_scores(int64_t{asking.size()} * asked.size());
       cpu::add_product(own, v.view(asked.begin, task.head * width).transposed(),
-                       {asking.size(), width, asked.size()}, to_scores.data(), asked.size());
+                       {asking.size(), width, asked.size()}, {to_scores.data(), asked.size()});
       if (options.dropout.active()) drop_weights(to_scores.data(), to_scores.data(), task, options);
       cpu::softmax_backward(floats(weights) + task.offset, to_scores.data(), asking.size(), asked.size(),
                             options.scale);
 
       const cpu::View scores{to_scores.data(), asked.size()};
       cpu::add_product(scores, k.view(asked.begin, task.head * depth), {asking.size(), asked.size(), depth},
-                       to_q.at(asking.begin, task.head * depth), to_q.stride());
+                       {to_q.at(asking.begin, task.head * depth), to_q.stride()});
       cpu::add_product(scores.transposed(), q.view(asking.begin, task.head * depth),
-                       {asked.size(), asking.size(), depth}, to_k.at(asked.begin, task.head * depth),
-                       to_k.stride());
+                       {asked.size(), asking.size(), depth},
+                       {to_k.at(asked.begin, task.head * depth), to_k.stride()});
     });
     return std::vector{to_q.tensor(), to_k.tensor(), keys_are_values ? Tensor() : to_v.tensor()};
   });

@@ -79,7 +79,7 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
       std::copy_n(floats(bias.value()), wide, floats(hidden) + place * wide);
     }
     transposed.add_product({floats(before) + time.begin * width, width}, time.size(),
-                           floats(hidden) + time.begin * wide, wide);
+                           {floats(hidden) + time.begin * wide, wide});
     for (int64_t place = time.begin; place < time.end; ++place) {
       const int64_t row = timeline.visits[place];
       cpu::run(GruForward{width, floats(input) + row * wide, floats(hidden) + place * wide,
@@ -103,7 +103,7 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
                              floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state},
                  1);
       }
-      weights.add_product({floats(hidden) + time.begin * wide, wide}, time.size(), floats(carried), width);
+      weights.add_product({floats(hidden) + time.begin * wide, wide}, time.size(), {floats(carried), width});
     }
     weight.add_product(hidden, before);
     cpu::add_column_sums(floats(bias.gradient()), floats(hidden), rows, wide);

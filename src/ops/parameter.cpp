@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "common/hash.hpp"
+#include "ops/product.hpp"
 
 namespace polymath {
 namespace {
@@ -55,14 +56,7 @@ void Parameter::end_use() {
 }
 
 void Parameter::settle() {
-  if (!lefts_.empty()) {
-    const Tensor left = joined(lefts_).t();
-    if (left.scalar_type() == at::kFloat) {
-      gradient_.addmm_(left, joined(rights_));
-    } else {
-      gradient_.add_(left.mm(joined(rights_)));
-    }
-  }
+  if (!lefts_.empty()) ops::add_product(gradient_, joined(lefts_).t(), joined(rights_));
   lefts_.clear();
   rights_.clear();
   uses_ = 0;

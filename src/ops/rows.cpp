@@ -1,25 +1,14 @@
 #include "ops/rows.hpp"
 
-#include <ATen/ops/linear.h>
-
 #include "ops/launch.hpp"
+#include "ops/product.hpp"
 
 namespace polymath::ops {
 
-namespace {
-
-/// The product is in the weight's precision, and the result in float32.
-Tensor affine(const Tensor& rows, const Tensor& weight, const Tensor& bias) {
-  if (weight.scalar_type() == at::kFloat) return at::linear(rows, weight, bias);
-  const Tensor product = at::linear(rows.to(weight.scalar_type()), weight).to(at::kFloat);
-  return bias.defined() ? product + bias : product;
-}
-
-}  // namespace
-
 Tensor plain::linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
-  return affine(rows, weight.tracked().to(weight.factor().scalar_type()),
-                bias != nullptr ? bias->tracked() : Tensor());
+  const at::ScalarType precision = weight.factor().scalar_type();
+  const Tensor result = rows.to(precision).mm(weight.tracked().to(precision).t()).to(at::kFloat);
+  return bias != nullptr ? result + bias->tracked() : result;
 }
 
 Tensor plain::embed(Parameter& table, const Ids& ids, int64_t bag) {
@@ -41,6 +30,11 @@ Tensor plain::target_log_probabilities(const Tensor& rows, Parameter& weight, Pa
 }
 
 namespace {
+
+Tensor affine(const Tensor& rows, const Tensor& weight, const Parameter* bias) {
+  const Tensor result = product(rows.to(weight.scalar_type()), weight.t());
+  return bias != nullptr ? result.add_(bias->value()) : result;
+}
 
 Tensor gathered(const Tensor& matrix, const Ids& rows, int64_t bag = 1) {
   if (!matrix.is_cpu())
@@ -65,12 +59,12 @@ Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
   if (!runtime().tuned) return plain::linear(rows, weight, bias);
   const Tensor factor = weight.factor();
   const Tensor inputs = rows.detach().to(factor.scalar_type());
-  const Tensor result = affine(inputs, factor, bias != nullptr ? bias->value() : Tensor());
+  const Tensor result = affine(inputs, factor, bias);
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
     const Tensor rounded = gradient.to(factor.scalar_type());
     weight.add_product(rounded, inputs);
     if (bias != nullptr) bias->gradient().add_(gradient.sum(0));
-    return std::vector{rounded.mm(factor).to(at::kFloat)};
+    return std::vector{product(rounded, factor)};
   });
 }
 
@@ -105,7 +99,7 @@ Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
 Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets) {
   if (!runtime().tuned) return plain::target_log_probabilities(rows, weight, bias, targets);
   const Tensor factor = weight.factor();
-  const Tensor logits = affine(rows.detach(), factor, bias != nullptr ? bias->value() : Tensor());
+  const Tensor logits = affine(rows.detach(), factor, bias);
   const Tensor result = empty({targets.size()});
   const Tensor sums = empty({targets.size()});
   launch(LogitsToGradients{logits.size(1), floats(logits), targets.on_device(), floats(result), floats(sums)},
@@ -115,7 +109,7 @@ Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter
     const Tensor rounded = logits.to(factor.scalar_type());
     weight.add_product(rounded, (rows * scales).to(factor.scalar_type()));
     if (bias != nullptr) bias->gradient().addmv_(logits.t(), scales.squeeze(1));
-    return std::vector{rounded.mm(factor) * scales};
+    return std::vector{product(rounded, factor).mul_(scales)};
   });
 }
 

@@ -106,7 +106,7 @@ void RunFolder::check() {
   since_confirmed_.restart();
 }
 
-void RunFolder::save(const TrainingState& state, bool is_best, bool over) {
+void RunFolder::save(const TrainingState& state, bool is_best) {
   store_.wait();  // first, so that there is one copy at most
   lock_.confirm();
   if (metrics_) metrics_->flush_to_disk();
@@ -117,13 +117,17 @@ void RunFolder::save(const TrainingState& state, bool is_best, bool over) {
   std::optional<Archive> best;
   if (is_best) best = checkpoint;
   for (const auto& [name, flat] : optimizer_.buffers()) {
-    const Tensor host = flat.to(at::kCPU, at::kFloat, /*non_blocking=*/false, /*copy=*/!over);
+    const Tensor host = flat.cpu();
     add_to_archive(checkpoint, name, parameters_, host);
     if (best && name == optimizer_.name_of_answering_weights())
       add_to_archive(*best, name, parameters_, host);
   }
   store_.save(state.step, std::move(checkpoint), std::move(best));
-  if (over) store_.wait();
+}
+
+void RunFolder::let_go() {
+  // What came from a GPU is a copy already.
+  if (parameters_.values().is_cpu()) store_.let_go();
 }
 
 }  // namespace polymath

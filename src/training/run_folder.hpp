@@ -25,8 +25,10 @@ class RunFolder {
   void begin(const TrainingState& state, JsonObject start);
   void log(JsonObject event);
 
-  /// The caller waits only for a copy, and not even for that if training is `over`.
-  void save(const TrainingState& state, bool is_best, bool over);
+  /// Starts writing in the background, from the live weights and moments.
+  void save(const TrainingState& state, bool is_best);
+  /// Call it before changing those.
+  void let_go();
   /// Throws if a checkpoint could not be written, or the lock was lost.
   void check();
   void wait() { store_.wait(); }

@@ -8,7 +8,7 @@
 // Between flat buffers and archives, where each parameter stands under its name in a group.
 namespace polymath {
 
-/// The archive shares `host`, which must not change until it is written.
+/// The archive shares `host`, not a copy of it.
 void add_to_archive(Archive& archive, const std::string& group, const ParameterSet& parameters,
                     const Tensor& host);
 

@@ -57,9 +57,10 @@ ExitStatus Trainer::run() {
   {
     const Watchdog watchdog(world_.rank(), settings_.hang_seconds);
     while (!is_finished() && train_epoch() && validate()) {
-      save(state_.schedule.last_is_best(), is_finished() || at_step_limit());
+      save(state_.schedule.last_is_best());
     }
-    save(false, true);
+    save(false);
+    if (folder_) folder_->wait();
   }
   const bool requeue = stopping_ && !is_finished();
   log::info("{} at step {}: {}", requeue ? "saved" : "finished", state_.step, why_it_ended());
@@ -111,7 +112,7 @@ bool Trainer::train_epoch() {
     if (stopping_) return false;
     const bool due = tally.wish_to_save > 0 ||
                      (settings_.checkpoint_every > 0 && state_.step % settings_.checkpoint_every == 0);
-    if (due) save(false, at_step_limit());
+    if (due) save(false);
   }
   return true;
 }
@@ -165,6 +166,9 @@ Trainer::Tally Trainer::step(const std::function<MicroBatches()>& read) {
     return tally;
   }
   state_.skipped_in_a_row = 0;
+  const Stopwatch copying;
+  if (folder_) folder_->let_go();
+  const double copy_seconds = copying.seconds();
   optimizer_.update(state_.step - state_.skipped, state_.schedule.learning_rate, tally.targets, norm);
   longest_step_ = std::max(longest_step_, watch.seconds());
 
@@ -175,9 +179,8 @@ Trainer::Tally Trainer::step(const std::function<MicroBatches()>& read) {
     event.add("tokens", std::lround(tally.targets))
         .add("samples", std::lround(tally.samples))
         .add("seconds", watch.seconds());
-    folder_->log(event.add("data_seconds", waiting)
-                     .add("learning_rate", state_.schedule.learning_rate)
-                     .add("gradient_norm", norm));
+    event.add("data_seconds", waiting).add("checkpoint_seconds", copy_seconds);
+    folder_->log(event.add("learning_rate", state_.schedule.learning_rate).add("gradient_norm", norm));
   }
   return tally;
 }
@@ -197,6 +200,7 @@ void Trainer::skip_step() {
 }
 
 bool Trainer::validate() {
+  if (folder_) folder_->let_go();
   const Optimizer::UsingAverage averaged(optimizer_);
   const Pass pass{world_, *model_, *valid_, valid_samples_, [&] { return wants_to_stop(); }};
   Likelihood likelihood;
@@ -234,11 +238,10 @@ bool Trainer::validate() {
   return true;
 }
 
-void Trainer::save(bool is_best, bool over) {
+void Trainer::save(bool is_best) {
   since_saved_.restart();
   if (!folder_) return;
-  if (std::exchange(saved_state_, state_.to_json()) != state_.to_json()) folder_->save(state_, is_best, over);
-  if (over) folder_->wait();
+  if (std::exchange(saved_state_, state_.to_json()) != state_.to_json()) folder_->save(state_, is_best);
 }
 
 bool Trainer::is_finished() const {

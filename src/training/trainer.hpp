@@ -40,7 +40,7 @@ class Trainer {
   void skip_step();
   /// Returns whether it got to the end.
   bool validate();
-  void save(bool is_best, bool over);
+  void save(bool is_best);
 
   bool is_finished() const;
   bool at_step_limit() const;

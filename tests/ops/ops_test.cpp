@@ -3,6 +3,7 @@
 
 #include "ops/adam.hpp"
 #include "ops/attention.hpp"
+#include "ops/cpu/matrix.hpp"
 #include "ops/dropout.hpp"
 #include "ops/edges.hpp"
 #include "ops/gru.hpp"
@@ -201,6 +202,27 @@ TEST(Twins, AdamAndGradientNorm) {
   const std::vector<Tensor> plain = run({.tuned = false});
   for (size_t index = 0; index < plain.size(); ++index)
     EXPECT_TRUE(agrees(tuned[index], plain[index])) << index;
+}
+
+TEST(Product, AgreesWithBlasForAnyShapeAndLayout) {
+  Operands x(1);
+  const auto matrix = [&](int64_t rows, int64_t columns) {
+    return x.size(2) == 1 ? x.noise({rows, columns}) : x.noise({columns, rows}).t();
+  };
+  for (int round = 0; round < 400; ++round) {
+    std::array<int64_t, 3> sizes{};
+    for (int64_t& size : sizes) size = x.size(x.size(4) == 1 ? 3 : 120);
+    if (round % 8 == 0) sizes[round / 8 % 3] = 1000 + x.size(1000);
+    const auto [rows, depth, columns] = sizes;
+    const Tensor left = matrix(rows, depth);
+    const Tensor right = matrix(depth, columns);
+    const Tensor out = matrix(rows, columns);
+    const Tensor expected = out + left.mm(right);
+    ops::cpu::add_product({ops::floats(left), left.stride(0), left.stride(1)},
+                          {ops::floats(right), right.stride(0), right.stride(1)}, {rows, depth, columns},
+                          {ops::floats(out), out.stride(0), out.stride(1)});
+    ASSERT_TRUE(agrees(out, expected)) << rows << " by " << depth << " by " << columns;
+  }
 }
 
 TEST(Dropout, KeepsTheRightShareAndDiffersBySite) {

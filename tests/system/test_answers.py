@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import h5py
 import pytest
 import sacrebleu
-from harness import polymath, read_lines, write_lines
 from rouge_score import rouge_scorer
+
+from harness import polymath, read_lines, write_lines
 from synthetic import MODELS, name, pack, responses, tiny_configuration, train, write_corpus
 
 

@@ -2,6 +2,7 @@
 
 import h5py
 import pytest
+
 from harness import ROOT, polymath
 from synthetic import pack, tiny_configuration, train, write_corpus
 
@@ -77,7 +78,10 @@ def test_a_damaged_pack(tmp_path, corpus, damage):
     damaged = {"cut": whole[:middle], "flipped": whole[:middle] + b"\xff" + whole[middle + 1 :], "text": b"hello"}
     data.write_bytes(damaged.get(damage, whole))
     result = train(tiny_configuration(tmp_path, "mske"), data, tmp_path / "run", ranks=2, status=2)
-    assert result.stderr.count("pack.h5: is a Polymath pack of version" if damage == "newer" else "pack.h5: is damaged") == 1
+    assert (
+        result.stderr.count("pack.h5: is a Polymath pack of version" if damage == "newer" else "pack.h5: is damaged")
+        == 1
+    )
     assert not (tmp_path / "run").exists()
 
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import h5py
 import pytest
+
 from harness import polymath
 from synthetic import MODELS, column, events, pack, responses, tiny_configuration, train, write_corpus
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 import torch
+
 from harness import BUILD
 from synthetic import column, mixed_dialogue, pack, settings, tiny_configuration, train, write_corpus
 from twin.exported import Exported

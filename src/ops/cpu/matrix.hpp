@@ -3,27 +3,17 @@
 #include <cstdint>
 #include <memory>
 
-// Small matrix products. A BLAS call packs both sides and is dispatched through several layers, which at
-// these sizes costs more than the arithmetic.
+#include "ops/cpu/view.hpp"
+
+// Matrix products of our own. A BLAS call packs both sides and is dispatched through several layers, which
+// for small matrices costs more than the arithmetic, and for a few rows against a large one nearly as much.
 namespace polymath::ops::cpu {
 
-struct View {
-  const float* data;
-  int64_t row_stride;
-  int64_t column_stride = 1;
+/// With fewer rows than this, packing the right-hand side does not pay.
+inline constexpr int64_t kFewRows = 40;
 
-  View transposed() const { return {data, column_stride, row_stride}; }
-};
-
-/// [rows, depth] times [depth, columns].
-struct Extents {
-  int64_t rows;
-  int64_t depth;
-  int64_t columns;
-};
-
-/// `out` += `left` `right`.
-void add_product(View left, View right, Extents extents, float* out, int64_t out_stride);
+/// `out` += `left` `right`, for any shapes and strides.
+void add_product(View left, View right, Extents extents, Target out);
 
 /// A right-hand side laid out once for many products, as a recurrence's weights are.
 class PackedMatrix {
@@ -31,12 +21,14 @@ class PackedMatrix {
   PackedMatrix(View matrix, int64_t depth, int64_t columns);
 
   /// `out` += `left` times this.
-  void add_product(View left, int64_t rows, float* out, int64_t out_stride) const;
+  void add_product(View left, int64_t rows, Target out) const;
 
  private:
   struct Free {
     void operator()(float* memory) const;
   };
+
+  void add_block(View left, int64_t rows, Target out, int64_t first_column, int64_t end_column) const;
 
   int64_t depth_;
   int64_t columns_;

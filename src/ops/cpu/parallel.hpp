@@ -1,9 +1,13 @@
 #pragma once
 
+#include <omp.h>
+
 #include <cstdint>
 #include <vector>
 
 namespace polymath::ops::cpu {
+
+inline int64_t threads() { return omp_get_max_threads(); }
 
 /// Runs `body(index)` on the rank's OpenMP threads, which are also LibTorch's.
 template <class Body>

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ops/cpu/view.hpp"
+
+// The register-blocked loops under every product of ours, in the widest vectors that the processor has.
+namespace polymath::ops::cpu {
+
+/// `out` += `left` `right`.
+struct Product {
+  View left;
+  View right;
+  Extents extents;
+  Target out;
+};
+
+struct Tiles {
+  int64_t panel_width;
+  /// For a row-major `right` that has `panel_width` columns to read, however few of them `out` has.
+  void (*add_panel)(const Product&);
+  /// For a row-major `left` and a column-major `right`, so that both are read where they lie.
+  void (*add_dots)(const Product&);
+};
+
+const Tiles& tiles();
+
+}  // namespace polymath::ops::cpu

@@ -1,0 +1,58 @@
+"""Packs and checkpoints of every released format version open and resume.
+
+A folder under tests/fixtures/formats is written once, when its version is new, and never again:
+    python tests/system/test_formats.py FOLDER
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, polymath, read_lines, write_lines
+from synthetic import MODELS, column, events, pack, tiny_configuration, train, write_corpus
+
+ARCHIVES = sorted((ROOT / "tests/fixtures/formats").glob("*/*.tar.xz"))
+SMALL = {"mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8}, "kokhan": {"model.hidden": 8}}
+
+
+def answer(folder):
+    polymath("generate", "--run", folder / "run", "--data", folder / "pack.h5", "--out", folder / "answers.jsonl")
+    return read_lines(folder / "answers.jsonl")
+
+
+def test_there_are_fixtures():
+    assert {"mske.tar.xz", "kokhan.tar.xz"} <= {path.name for path in ARCHIVES}
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_an_old_run_answers_and_resumes_as_it_did(tmp_path, archive):
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    assert answer(tmp_path) == read_lines(tmp_path / "expected-answers.jsonl")
+    train(tmp_path / "run/config.toml", tmp_path / "pack.h5", tmp_path / "run", {"train.max_steps": 0})
+    assert events(tmp_path / "run", "start")[-1]["resumes_after"] == 9
+    assert column(tmp_path / "run", "step", "loss") == pytest.approx(read_lines(tmp_path / "losses.jsonl"), rel=1e-3)
+
+
+def write_fixture(model, out):
+    with tempfile.TemporaryDirectory() as scratch:
+        work = write_corpus(Path(scratch))
+        kept = work / "kept"
+        kept.mkdir()
+        data = shutil.copy(pack(work), kept)
+        train(tiny_configuration(work, model), data, work / "straight", SMALL[model])
+        write_lines(kept / "losses.jsonl", column(work / "straight", "step", "loss"))
+        train(tiny_configuration(work, model), data, kept / "run", SMALL[model] | {"train.max_steps": 9})
+        answer(kept)
+        (kept / "answers.jsonl").rename(kept / "expected-answers.jsonl")
+        min((kept / "run/checkpoints").iterdir()).unlink()
+        (kept / "run/train.log").unlink()
+        shutil.rmtree(kept / "run/tensorboard")
+        shutil.make_archive(str(out / model), "xztar", kept)
+
+
+if __name__ == "__main__":
+    for name in MODELS:
+        write_fixture(name, Path(sys.argv[1]).resolve())
