@@ -6,6 +6,7 @@ channels:
 dependencies:
   - clang-tools=22.1
   - clang-22=22.1
+  - llvm-openmp
   - shellcheck=0.11
   - ruff=0.16
   - python=3.12

@@ -47,12 +47,12 @@ class Checks:
         self.pack = scratch / "demo.h5"
         self.on_cpu: dict[str, list[float]] = {}
 
-    def run(self, *words: object, limit: float = 120, **environment: str) -> str:
+    def run(self, *words: object, limit: float = 120, environment: dict[str, str] | None = None) -> str:
         seconds = max(1, min(limit, self.deadline - time.monotonic()))
         # timeout ends the whole process group, where subprocess would end only its child.
         command = ["timeout", "--kill-after=3", f"{seconds:.0f}", *map(str, words)]
         result = subprocess.run(
-            command, env=os.environ | environment, cwd=ROOT, capture_output=True, text=True, errors="replace"
+            command, env=os.environ | (environment or {}), cwd=ROOT, capture_output=True, text=True, errors="replace"
         )
         if result.returncode != 0:
             cause = (
@@ -69,14 +69,12 @@ class Checks:
         return self.run(BUILD / "polymath", "pack", self.scratch / "demo", "--out", self.pack)
 
     def unit_tests(self, pattern: str, **environment: str) -> str:
-        output = self.run(BUILD / "unit-tests", "--gtest_brief=1", f"--gtest_filter={pattern}", **environment)
+        output = self.run(BUILD / "unit-tests", "--gtest_brief=1", f"--gtest_filter={pattern}", environment=environment)
         if "PASSED  ] 0 tests" in output:
             raise CheckFailed(f"no test matches {pattern}")
         return output.splitlines()[-1]
 
-    def losses(
-        self, model: str, ranks: int, *settings: str, stops: tuple[int, ...] = (STEPS,), **environment: str
-    ) -> list[float]:
+    def losses(self, model: str, ranks: int, *settings: str, stops: tuple[int, ...] = (STEPS,)) -> list[float]:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         for steps in stops:
             changes = (
@@ -87,9 +85,7 @@ class Checks:
                 "train.hang_seconds=30",
             )
             options = ["--config", f"configs/{CONFIGURATIONS[model]}.toml", "--data", self.pack, "--run", folder]
-            self.run(
-                "launch/run", "-n", ranks, "train", *options, *(f"--set={change}" for change in changes), **environment
-            )
+            self.run("launch/run", "-n", ranks, "train", *options, *(f"--set={change}" for change in changes))
         events = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
         return [event["loss"] for event in events if event["event"] == "step"]
 

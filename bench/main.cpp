@@ -120,7 +120,8 @@ ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
   if (command != "export" && command != "search") refuse("usage: polymath-bench export|search OPTIONS");
   Arguments arguments(command, "", {words.begin() + 1, words.end()});
   try {
-    (command == "export" ? export_for_twin : time_search)(world, arguments);
+    if (command == "export") export_for_twin(world, arguments);
+    if (command == "search") time_search(world, arguments);
   } catch (const HelpShown&) {
     return kFinished;
   }

@@ -38,7 +38,8 @@ constexpr hdf5::Layout layout_of() {
   constexpr int64_t kChunkBytes = 4096;
   if (std::is_same_v<Record, char>) return {hdf5::Element::kByte, 1, kChunkBytes};
   if (std::is_same_v<Record, OffsetRow>) return {hdf5::Element::kInt64, kDialogueArrays, kChunkBytes};
-  return {hdf5::Element::kInt32, sizeof(Record) / sizeof(int32_t), kChunkBytes};
+  constexpr int64_t kRecordBytes = sizeof(Record);
+  return {hdf5::Element::kInt32, kRecordBytes / 4, kChunkBytes};
 }
 
 }  // namespace polymath

@@ -5,6 +5,7 @@ authors' released ones. Word ids at or above `vocab` are a sample's own dynamic-
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -146,7 +147,7 @@ class MskeDialog(nn.Module):
     def forward(self, batch: dict[str, Tensor]) -> Tensor:
         """The log-probability of each response word, padding left out (equation 19)."""
         references, state = self.encode(batch)
-        sources = list(zip(self.readers, references, strict=True))
+        sources = list(zip(cast(list[Reader], self.readers), references, strict=True))
         projected = self.relevance_query(state)
         relevance = torch.stack([reader.log_relevance(ref, state, projected) for reader, ref in sources], -1)
 

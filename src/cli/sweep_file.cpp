@@ -98,8 +98,8 @@ Change draw_value(const TomlLeaf& leaf, uint64_t draw) {
   const double low = list.front().value_or(std::nan(""));
   const double high = list.back().value_or(std::nan(""));
   constexpr double kLargest = 1e15;
-  if (list.size() != 2 || !(-kLargest <= low && low <= high && high <= kLargest))
-    refuse("{}: {} takes two numbers, the lower first", place, law);
+  const bool in_order = -kLargest <= low && low <= high && high <= kLargest;
+  if (list.size() != 2 || !in_order) refuse("{}: {} takes two numbers, the lower first", place, law);
   if (law == "integer") {
     if (!list.is_homogeneous<int64_t>()) refuse("{}: integer takes whole numbers", place);
     return change_of(key, to_json(std::llround(low) + random.below(std::llround(high - low) + 1)), list);

@@ -90,7 +90,7 @@ void StagedFile::discard() noexcept {
 }
 
 void StagedFile::append(std::string_view bytes) {
-  if (!stream_.write(bytes.data(), std::ssize(bytes))) fail_to_write(target_);
+  if (!(stream_ << bytes)) fail_to_write(target_);
 }
 
 void StagedFile::flush() {

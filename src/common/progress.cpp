@@ -1,6 +1,7 @@
 #include "common/progress.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/log.hpp"
 
@@ -12,7 +13,7 @@ constexpr double kSecondsBetweenLines = 15;
 constexpr int64_t kBarWidth = 20;
 
 std::string clock_time(double seconds) {
-  const auto whole = static_cast<int64_t>(seconds + 0.5);
+  const int64_t whole = std::lround(seconds);
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }

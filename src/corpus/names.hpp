@@ -25,7 +25,7 @@ class NameIndex {
   int32_t size() const { return static_cast<int32_t>(names_.size()); }
   /// The number of a name that is in the index.
   int32_t number_of(std::string_view name) const {
-    return static_cast<int32_t>(std::lower_bound(names_.begin(), names_.end(), name) - names_.begin());
+    return static_cast<int32_t>(std::ranges::lower_bound(names_, name, std::less()) - names_.begin());
   }
 
   /// Calls `found(number, length)` for each name that `text` starts with, shortest first.

@@ -31,7 +31,9 @@ const Piece* word_around(std::span<const Piece> words, size_t offset) {
 }
 
 /// ICU reads these as part of a number when they stand between digits, as in "评分4.5，100元".
-bool parts_numbers(int32_t character) { return character == U'，' || character == U'；' || character == ';'; }
+bool parts_numbers(char32_t character) {
+  return character == U'，' || character == U'；' || character == ';';
+}
 
 }  // namespace
 
@@ -69,7 +71,9 @@ std::vector<Piece> Tokenizer::cut(std::string_view text) {
     return words;
   }
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer utf8(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given
+  const icu::LocalUTextPointer utf8(
+      utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
   icu_->breaks->setText(utf8.getAlias(), status);
   if (U_FAILURE(status)) fail("ICU cannot cut {}: {}", quote(text), u_errorName(status));
   size_t begin = 0;

@@ -56,7 +56,7 @@ void read_word_vectors(const Path& path, const std::function<bool(std::string_vi
   if (count == 0) refuse("{}: holds no word vectors", path.string());
   if (count < promised.value_or(0)) {
     refuse("{}: is cut short: it has {} of the {} words that its first line promises", path.string(), count,
-           *promised);
+           promised.value_or(0));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "distributed/device.hpp"
 
 #include <ATen/Context.h>
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
 
@@ -35,7 +36,7 @@ void DeviceSettings::declare(Settings& settings) {
 std::string claim_device(World& world, const DeviceSettings& settings) {
   keep_freed_memory();
   // Adam's moments for rare words decay into denormal numbers, on which some processors crawl.
-  at::globalContext().setFlushDenormal(true);
+  at::Context::setFlushDenormal(true);
   at::set_num_threads(static_cast<int>(
       settings.threads > 0 ? settings.threads : std::min(world.share_of_cores(), kMostDefaultThreads)));
 
@@ -56,6 +57,7 @@ std::string claim_device(World& world, const DeviceSettings& settings) {
   ops::runtime().device =
       on_gpu ? at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpus > 1 ? world.local_rank() : 0))
              : at::Device(at::kCPU);
+  if (on_gpu) at::accelerator::setDeviceIndex(ops::runtime().device.index());
   ops::runtime().tuned = settings.kernels == "auto" ? !on_gpu : settings.kernels == "tuned";
   ops::runtime().bfloat16 = settings.precision == "bfloat16";
   ops::runtime().graphs = settings.cuda_graphs;

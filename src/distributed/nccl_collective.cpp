@@ -25,7 +25,6 @@ class NcclCollective final : public Collective {
       : world_(world),
         device_(ops::runtime().device.index()),
         stream_(c10::cuda::getStreamFromPool(/*isHighPriority=*/true, device_)) {
-    c10::cuda::set_device(device_);
     ncclUniqueId id{};
     if (world.is_first()) check(ncclGetUniqueId(&id));
     std::memcpy(id.internal, world.broadcast(std::string(id.internal, sizeof id.internal)).data(),

@@ -81,7 +81,7 @@ class RowBuilder {
 
   /// A column that comes again opens another row, as for two meetings in one calendar.
   void set(const Row& key, const Attribute& value) {
-    const auto latest = std::find_if(rows_.rbegin(), rows_.rend(), [&](const Draft& draft) {
+    const auto latest = std::ranges::find_if(rows_.rbegin(), rows_.rend(), [&](const Draft& draft) {
       return draft.row.size() >= key.size() && std::equal(key.begin(), key.end(), draft.row.begin(),
                                                           [](const Attribute& one, const Attribute& other) {
                                                             return one.values == other.values;

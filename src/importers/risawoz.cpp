@@ -50,8 +50,8 @@ Schemas read_schemas(const Source& source) {
 std::optional<std::string> table_of(const Row& row, const Schemas& schemas) {
   std::optional<std::string> best;
   for (const auto& [table, columns] : schemas) {
-    const bool fits =
-        std::ranges::all_of(row, [&](const Attribute& column) { return columns.contains(column.name); });
+    const bool fits = std::ranges::all_of(
+        row, [&names = columns](const Attribute& column) { return names.contains(column.name); });
     if (fits && (!best || columns.size() < schemas.at(*best).size())) best = table;
   }
   return row.empty() ? std::nullopt : best;

@@ -130,13 +130,13 @@ Tensor Transformer::operator()(Tensor rows, const std::vector<Span>& sequences, 
 
 Tensor sinusoids(int64_t positions, int64_t width) {
   const Tensor table = at::empty({positions, width});
-  float* cell = ops::floats(table);
   for (int64_t position = 0; position < positions; ++position) {
     for (int64_t column = 0; column < width; ++column) {
       const double rate =
           std::pow(1e4, -static_cast<double>(column - column % 2) / static_cast<double>(width));
       const double angle = static_cast<double>(position) * rate;
-      *cell++ = static_cast<float>(column % 2 == 0 ? std::sin(angle) : std::cos(angle));
+      ops::floats(table)[position * width + column] =
+          static_cast<float>(column % 2 == 0 ? std::sin(angle) : std::cos(angle));
     }
   }
   return table.to(ops::runtime().device);

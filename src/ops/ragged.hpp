@@ -74,7 +74,7 @@ struct Timeline {
   enum Direction : uint8_t { kForward, kBackward };
 
   Timeline() = default;
-  explicit Timeline(const std::vector<Span>& sequences, Direction direction = kForward);
+  explicit Timeline(const std::vector<Span>& spans, Direction direction = kForward);
 
   /// The rows of each time.
   std::vector<Tensor> by_time(const Tensor& rows) const;

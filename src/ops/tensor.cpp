@@ -1,5 +1,7 @@
 #include "ops/tensor.hpp"
 
+#include <c10/core/DeviceGuard.h>
+
 #include <algorithm>
 
 namespace polymath {
@@ -15,6 +17,8 @@ Tensor ops::zeros(at::IntArrayRef shape) { return at::zeros(shape, runtime().dev
 
 Ids::Ids(std::span<const int64_t> values) {
   const at::Device device = ops::runtime().device;
+  // The reader's thread would otherwise pin its memory through the first GPU, whichever is this rank's.
+  const c10::DeviceGuard on_device(device);
   host_ = at::empty({std::ssize(values)}, at::TensorOptions(at::kLong).pinned_memory(device.is_cuda()));
   std::ranges::copy(values, host_.data_ptr<int64_t>());
   view_ = {host_.data_ptr<int64_t>(), values.size()};

@@ -89,8 +89,7 @@ void MetricsLog::Appender::start(const Path& file, std::string_view bytes) {
 }
 
 void MetricsLog::Appender::append(std::string_view bytes) {
-  if (!stream.write(bytes.data(), std::ssize(bytes)).flush())
-    fail("cannot write {}: {}", path.string(), std::strerror(errno));
+  if (!(stream << bytes).flush()) fail("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
 }  // namespace polymath

@@ -25,7 +25,7 @@ class Optimizer {
   double gradient_norm(double targets) const;
   /// Makes update number `update`, counted from 1, and zeroes the gradient.
   void update(int64_t update, double learning_rate, double targets, double norm);
-  void discard_gradient() { buffers_.gradients.zero_(); }
+  void discard_gradient() const { buffers_.gradients.zero_(); }
 
   /// All that a checkpoint must hold.
   std::vector<NamedBuffer> buffers() const;

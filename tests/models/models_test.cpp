@@ -61,7 +61,7 @@ class AnyModel : public testing::TestWithParam<Variant> {
     return built;
   }
 
-  Tensor score(const Model& scorer, std::vector<Sample> some, std::optional<uint64_t> dropout = 5) const {
+  static Tensor score(const Model& scorer, std::vector<Sample> some, std::optional<uint64_t> dropout = 5) {
     return scorer.log_probabilities(*scorer.collate(std::move(some), Purpose::kScoring), dropout);
   }
 

@@ -57,9 +57,9 @@ TEST(Graph, HasExactlyTheNodesAndEdgesOfTheRules) {
 TEST(TransE, HeadPlusRelationEndsUpNearestItsTail) {
   constexpr int32_t kPairs = 20;
   constexpr int64_t kWidth = 16;
-  std::vector<TripleIds> triples;
+  std::vector<TripleIds> triples(kPairs);
   for (int32_t pair = 0; pair < kPairs; ++pair)
-    triples.push_back({kSpecialWords + pair, pair % 2, kSpecialWords + kPairs + pair});
+    triples[pair] = {kSpecialWords + pair, pair % 2, kSpecialWords + kPairs + pair};
   std::vector<float> entity_values((kSpecialWords + 2 * kPairs) * kWidth);
   std::vector<float> relation_values(2 * kWidth);
   Random random(1);

@@ -157,7 +157,7 @@ TEST(Twins, Attention) {
     const int64_t heads = x.size(3);
     const Tensor queries = x.input({blocks.back().queries.end, heads * x.size(40)});
     const std::vector<Tensor> halves = x.input({blocks.back().keys.end, 2 * queries.size(1)}).chunk(2, 1);
-    const Tensor values = halves[x.size(2) - 1];
+    const Tensor& values = halves[x.size(2) - 1];
     return ops::attend(queries, halves[0], values, blocks,
                        {heads, 0.4F, x.size(2) == 1 ? Dropout(0.3, 5) : Dropout(),
                         x.ids(queries.size(0), int64_t{1} << 32)});

@@ -5,9 +5,9 @@
 namespace polymath::kokhan {
 namespace {
 
-void link(std::vector<Edge>& edges, int32_t one, int32_t other) {
-  edges.push_back({one, other});
-  edges.push_back({other, one});
+void link(std::vector<Edge>& edges, int32_t a, int32_t b) {
+  edges.push_back({a, b});
+  edges.push_back({b, a});
 }
 
 /// Returns each node's word.

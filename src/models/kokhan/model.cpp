@@ -136,9 +136,8 @@ Tensor KokHan::log_probabilities(const Batch& any_batch, std::optional<uint64_t>
 
   const Tensor inputs = ops::dropout(embedding_(sketch.inputs), sketch.row_keys, dropout.at("input"));
   const Tensor states = decoder_.run(inputs, sketch.timeline, memory.first_state);  // 8
-  const Tensor words =
-      ops::target_log_probabilities(ops::dropout(states, sketch.row_keys, dropout.at("output")),
-                                    *generator_.weight, generator_.bias, sketch.words);  // 9
+  Tensor words = ops::target_log_probabilities(ops::dropout(states, sketch.row_keys, dropout.at("output")),
+                                               *generator_.weight, generator_.bias, sketch.words);  // 9
   const KokHanBatch::Entities& entities = batch.entities;
   if (entities.blocks.empty()) return words;
 

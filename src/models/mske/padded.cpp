@@ -1,6 +1,9 @@
 // The decoder's loop on padded tensors. It does more arithmetic than MskeDialog::step, but nothing in it
 // depends on the batch beyond its shape, so a GPU can replay it as one graph.
 
+#include <algorithm>
+#include <iterator>
+
 #include "models/mske/model.hpp"
 
 namespace polymath::mske {
@@ -21,7 +24,7 @@ Tensor MskeDialog::run_padded(const Memory& memory, const Targets& gold, const T
     const Reader& reader = readers_[index];
     if (!reader.duties().read) continue;
     reading.push_back(&reader);
-    for (Parameter* parameter : reader.reading_parameters()) parameters.push_back(parameter);
+    std::ranges::copy(reader.reading_parameters(), std::back_inserter(parameters));
     const auto& [entries, states] = memory.references[index];
     const Padding padding(entries->spans, rows,
                           index == 0 ? recipe_.history_words : sources_[index - 1]->most_entries());
