@@ -17,7 +17,7 @@ namespace polymath::ops {
 /// Unlike a call into libm, a compiler can vectorize it. It is within 2e-7 of e^x, relatively; zero below
 /// -87, and held at e^87 above 87. NaN stays NaN.
 POLYMATH_ELEMENT float exponential(float x) {
-#ifdef __CUDA_ARCH__
+#ifdef __CUDACC__
   return expf(x);
 #else
   constexpr float kLimit = 87;
