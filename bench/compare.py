@@ -20,7 +20,11 @@ import paper_corpus
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("POLYMATH_BUILD", ROOT / "build/cpu"))
-TWIN_PYTHON = os.environ.get("POLYMATH_TWIN_PYTHON") or sys.executable
+TWIN_PYTHON = (
+    "env",
+    f"PYTHONPATH={os.environ.get('POLYMATH_TWIN_PYTHONPATH', os.environ.get('PYTHONPATH', ''))}",
+    os.environ.get("POLYMATH_TWIN_PYTHON") or sys.executable,
+)
 Event = dict[str, Any]
 
 
@@ -54,6 +58,11 @@ def spread(values: list[float], digits: int = 2) -> str:
     return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
 
+def report_timings(name: str, timings: list[Timing]) -> None:
+    print(f"{name} target tokens a second: {spread([timing.speed for timing in timings], 0)}")
+    print(f"{name} peak MiB: {max(timing.peak_mebibytes for timing in timings):.0f}")
+
+
 class Comparison:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.arguments, self.scratch = arguments, scratch
@@ -61,6 +70,7 @@ class Comparison:
         self.batch = arguments.batch
         self.pack = arguments.data.resolve() if arguments.data else self.pack_paper_corpus()
         self.twins: list[Timing] = []
+        self.failures: list[str] = []
         self.exported = scratch / "exported"
         run(BUILD / "polymath-bench", "export", *self.options(), "--steps", self.steps, "--out", self.exported)
 
@@ -88,30 +98,34 @@ class Comparison:
 
     def twin(self) -> Timing:
         given = self.arguments
-        out, peak = run(TWIN_PYTHON, "-m", "twin", self.exported, "--threads", given.threads, "--device", given.device)
+        out, peak = run(*TWIN_PYTHON, "-m", "twin", self.exported, "--threads", given.threads, "--device", given.device)
         return Timing([json.loads(line) for line in out.splitlines()][given.warm_up :], peak)
 
     def report_speed(self, variant: list[str]) -> None:
         ours, wide = list[Timing](), list[Timing]()
         for turn in range(self.arguments.rounds):
-            if turn == len(self.twins):
-                self.twins.append(self.twin())
             ours.append(self.polymath(*variant))
             if self.arguments.ranks > 1:
                 wide.append(self.polymath(*variant, ranks=self.arguments.ranks))
-        if [step["tokens"] for step in ours[0].steps] != [step["tokens"] for step in self.twins[0].steps]:
-            sys.exit("the two did not get the same batches: is the first epoch shorter than --steps?")
+            if turn == len(self.twins):
+                try:
+                    self.twins.append(self.twin())
+                except ChildProcessError as error:
+                    self.failures.append(str(error))
 
-        for name, timings in (("Polymath", ours), ("twin", self.twins)):
-            print(f"{name} target tokens a second: {spread([timing.speed for timing in timings], 0)}")
-            print(f"{name} peak MiB: {max(timing.peak_mebibytes for timing in timings):.0f}")
+        report_timings("Polymath", ours)
         print(f"Polymath samples a second: {spread([a.total('samples') / a.total('seconds') for a in ours], 0)}")
-        print(f"times the twin: {spread([a.speed / b.speed for a, b in zip(ours, self.twins, strict=True)])}")
         waiting = [100 * timing.total("data_seconds") / timing.total("seconds") for timing in ours]
         print(f"% of a step waiting for data: {spread(waiting)}")
         if wide:
             shares = [100 * b.speed / a.speed / self.arguments.ranks for a, b in zip(ours, wide, strict=True)]
             print(f"% of linear on {self.arguments.ranks} ranks: {spread(shares, 0)}")
+        if len(self.twins) < len(ours):
+            return
+        if [step["tokens"] for step in ours[0].steps] != [step["tokens"] for step in self.twins[0].steps]:
+            sys.exit("the two did not get the same batches: is the first epoch shorter than --steps?")
+        report_timings("twin", self.twins)
+        print(f"times the twin: {spread([a.speed / b.speed for a, b in zip(ours, self.twins, strict=True)])}")
 
     def report_checkpoint(self) -> None:
         timing = self.polymath(f"train.checkpoint_every={self.arguments.warm_up + 1}")
@@ -122,9 +136,7 @@ class Comparison:
     def report_search(self) -> None:
         out, _ = run(BUILD / "polymath-bench", "search", *self.options("search.beam=10", "search.max_words=16"))
         search = json.loads(out)
-        print(
-            f"% that beam search adds to the model's time: {100 * (search['seconds'] / search['model_seconds'] - 1):.1f}"
-        )
+        print(f"% that search adds to the model: {100 * (search['seconds'] / search['model_seconds'] - 1):.1f}")
 
 
 def main() -> None:
@@ -145,17 +157,16 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         comparison = Comparison(arguments, Path(scratch))
-        failures = []
         for variant in arguments.variant or [""]:
             print(f"{arguments.config.name} {variant}: median (range) of {arguments.rounds} round(s)", flush=True)
             try:
                 comparison.report_speed(variant.split(",") if variant else [])
             except ChildProcessError as error:
-                failures.append(str(error))
+                comparison.failures.append(str(error))
         if not arguments.speed_only:
             comparison.report_checkpoint()
             comparison.report_search()
-    sys.exit("\n".join(failures) or None)
+    sys.exit("\n".join(comparison.failures) or None)
 
 
 if __name__ == "__main__":

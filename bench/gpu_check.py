@@ -62,9 +62,10 @@ class Checks:
         return result.stdout
 
     def build(self) -> str:
+        # A slow build must neither be cut short nor use up the checks' time.
+        planned, self.deadline = self.deadline, time.monotonic() + 3600
         self.run("bash", "-c", "source launch/setup.sh && use_environment && build_targets all", limit=3600)
-        # A login node's few cores must not use up the checks' time.
-        self.deadline = max(self.deadline, time.monotonic() + self.seconds * 0.7)
+        self.deadline = max(planned, time.monotonic() + self.seconds * 0.7)
         self.run(BUILD / "polymath", "import", "demo", "--out", self.scratch / "demo")
         return self.run(BUILD / "polymath", "pack", self.scratch / "demo", "--out", self.pack)
 
@@ -160,6 +161,11 @@ def list_gpus() -> list[str]:
     return gpus if visible is None else gpus[: len([number for number in visible.split(",") if number])]
 
 
+def gpus_can_be_shared() -> bool:
+    query = ["nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader"]
+    return set(subprocess.run(query, capture_output=True, text=True).stdout.split()) == {"Default"}
+
+
 def write_report(path: Path, gpus: list[str], outcomes: list[Outcome]) -> None:
     lines = ["# GPU check", "", *(gpus or ["No GPU was found, so nothing below ran on one."]), ""]
     lines += ["| Part | Result | Seconds |", "| --- | --- | --- |"]
@@ -197,7 +203,9 @@ def main() -> None:
                 (f"{model} resumed over MPI", partial(over_mpi, model, 2, "train.device=cpu"))
                 for model in CONFIGURATIONS
             ]
-            do(parts + (gpu_parts(checks, len(gpus)) if gpus else []), at_once)
+            do(parts, at_once)
+            if gpus:
+                do(gpu_parts(checks, len(gpus)), at_once if gpus_can_be_shared() else 1)
             briefly = ("--ranks", 1, "--steps", 2, "--warm-up", 1)
             on_cpu: list[Part] = [
                 (f"{model} beside its twin on the CPU", partial(checks.timing, model, *briefly)) for model in TIMED

@@ -1,10 +1,9 @@
 """Writes synthetic dialogues shaped like the MSKE-Dialog paper's corpus, or like CrossWOZ, for timing.
 
 Each source is present as often as in the paper's Table 1; the lengths are our assumption. Words are random
-Chinese ones, spaced for `--tokenizer whitespace` unless --unspaced leaves the cutting to ICU.
+Chinese ones, spaced for `--tokenizer whitespace`; an empty gap leaves the cutting to ICU.
 """
 
-import argparse
 import json
 import random
 from pathlib import Path
@@ -66,12 +65,3 @@ def write(folder: Path, samples: int, gap: str = " ", tables: bool = False) -> N
     for split, count in (("train", dialogues), ("valid", 64), ("test", 64)):
         with (folder / f"{split}.jsonl").open("w", encoding="utf-8") as file:
             file.writelines(make(f"{split}/{number}") + "\n" for number in range(count))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--samples", type=int, default=700_000)
-    parser.add_argument("--unspaced", action="store_true")
-    arguments = parser.parse_args()
-    write(arguments.folder, arguments.samples, "" if arguments.unspaced else " ")

@@ -57,7 +57,10 @@ std::vector<Sample> Dataset::read(std::span<const int64_t> numbers) const {
 }
 
 std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer) {
-  if (path.extension() != ".h5" && open_input(path).peek() != 0x89) {  // the first byte of HDF5's signature
+  // That is the first byte of HDF5's signature. A look into a pipe would use up what it saw.
+  const bool is_pack =
+      path.extension() == ".h5" || (is_regular_file(path) && open_input(path).peek() == 0x89);
+  if (!is_pack) {
     return std::make_unique<DialoguesInMemory>(path, tokenizer);
   }
   const Pack pack(path);

@@ -21,11 +21,15 @@ ExitStatus evaluate_command(Arguments& arguments) {
         .parse();
     const LoadedRun run(world, options.run, options.all_overrides());
     const SelectedData data(options, run);
-    if (answers_path) refuse_to_replace(options.data, *answers_path);
     std::optional<LoadedRun> baseline;
     if (baseline_path) baseline.emplace(world, *baseline_path, options.all_overrides());
     if (baseline && baseline->file.lexicon().tokenizer != run.file.lexicon().tokenizer) {
       refuse("{}: the baseline has another tokenizer than the run", baseline->file.path().string());
+    }
+    if (answers_path) {
+      check_output(world, *answers_path,
+                   {options.data, run.file.path(), baseline ? baseline->file.path() : Path(),
+                    scoring.vectors.value_or(""), scoring.stop_words.value_or("")});
     }
     std::optional<Scorer> scorer;
     if (world.is_first()) scorer.emplace(*data.dataset, data.samples, run.file.lexicon(), scoring);

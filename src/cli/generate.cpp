@@ -12,10 +12,7 @@ ExitStatus generate_command(Arguments& arguments) {
     arguments.required("out", "FILE.jsonl", out, "a line for each sample").parse();
     const LoadedRun run(world, options.run, options.all_overrides());
     const SelectedData data(options, run);
-    refuse_to_replace(options.data, out);
-    refuse_to_replace(run.file.path(), out);
-    // An output that cannot be written is refused before the search, and nothing lies about during it.
-    if (world.is_first()) StagedFile(out).flush();
+    check_output(world, out, {options.data, run.file.path()});
 
     const auto answers = Pass{world, *run.model, *data.dataset, data.samples}.answer(
         run.file.lexicon(), run.configuration->search);

@@ -42,4 +42,9 @@ SelectedData::SelectedData(const InferenceOptions& options, const LoadedRun& run
   }
 }
 
+void check_output(const World& world, const Path& out, const std::vector<Path>& inputs) {
+  for (const Path& input : inputs) refuse_to_replace(input, out);
+  if (world.is_first()) StagedFile(out).flush();
+}
+
 }  // namespace polymath

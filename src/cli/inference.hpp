@@ -40,4 +40,7 @@ struct SelectedData {
   std::vector<int64_t> samples;
 };
 
+/// Refuses, before any search, an output that cannot be written or that is one of the inputs.
+void check_output(const World& world, const Path& out, const std::vector<Path>& inputs);
+
 }  // namespace polymath

@@ -134,6 +134,8 @@ JsonDocument::JsonDocument(std::string_view text, std::string file, std::optiona
     refuse("{}: {}", place_of(builder.error_value != nullptr ? *builder.error_value : root_), builder.error);
   }
   const std::string_view before = text.substr(0, builder.error_offset - 1);
+  if (line_ && builder.error.starts_with("not valid JSON"))
+    builder.error += " (each line must be one whole object)";
   refuse("{}:{}: column {}: {}", file_, line_.value_or(1) + std::ranges::count(before, '\n'),
          before.size() - before.rfind('\n'), builder.error);
 }

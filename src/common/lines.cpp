@@ -27,7 +27,10 @@ std::optional<std::string_view> LineReader::next() {
     // On any line, since files with a mark get joined with cat.
     line = without_byte_order_mark(line);
     while (line.ends_with('\r')) line.remove_suffix(1);
-    if (!trim(line).empty()) return line;
+    if (trim(line).empty()) continue;
+    if (trim(line).find('\r') != std::string_view::npos)
+      refuse("{}: lines end in a bare carriage return; save the file with LF or CRLF", place());
+    return line;
   }
   if (stream_.bad()) fail("cannot read {}: {}", name_, std::strerror(errno));
   return std::nullopt;

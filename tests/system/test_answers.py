@@ -60,6 +60,18 @@ def test_the_gold_response_changes_no_answer(job, tmp_path):
     assert generate(job.run, tmp_path / "changed.jsonl", tmp_path) == job.answers
 
 
+def test_dialogues_may_come_through_a_pipe(job, tmp_path):
+    options = ("--run", job.run, "--data", "/dev/stdin", "--out", tmp_path / "answers.jsonl")
+    polymath("generate", *options, input=(job.folder / "test.jsonl").read_text())
+    assert read_lines(tmp_path / "answers.jsonl") == job.answers
+
+
+@pytest.mark.parametrize(("command", "option"), [("generate", "--out"), ("evaluate", "--save-answers")])
+def test_answers_never_replace_the_model(job, command, option):
+    result = polymath(command, "--run", job.run, "--data", job.data, option, job.run / "best.h5", status=2)
+    assert "would replace" in result.stderr
+
+
 def test_the_best_model_works_alone_and_on_any_pack(job, tmp_path):
     shutil.copy(job.run / "best.h5", tmp_path)
     write_corpus(tmp_path, seed=1)

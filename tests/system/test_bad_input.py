@@ -10,6 +10,7 @@ TURNS = b'"turns": [{"text": "a"}, {"text": "b"}]'
 BAD_LINES = {
     "cut": (b'{"id": "x", "turns": [{"text": "a', "not valid JSON"),
     "two on a line": (b'{"id": "x", %s}{"id": "y"}' % TURNS, "not valid JSON"),
+    "bare CR": (b'{"id": "x", %s}\r{"id": "y"}' % TURNS, "bare carriage return"),
     "nested": (b"[" * 100_000, "deeper than the limit of 64"),
     "long": (b'{"id": "%s"}' % (b"x" * (16 << 20)), "longer than the limit of 16 MiB"),
     "wrong type": (b'{"id": "x", "turns": [{"text": 5}]}', "turns[0].text: must be a string, not a number"),
