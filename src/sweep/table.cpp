@@ -76,7 +76,7 @@ std::string as_csv(const Table& table) {
   std::string text;
   for (std::vector<std::string> row : table) {
     const std::string_view lead = trim(row.front());
-    if (!lead.empty() && is_among(lead.front(), "=+-@")) row.front().insert(0, "'");
+    if (!lead.empty() && is_among(lead.front(), "=+-@")) row.front().insert(row.front().begin(), '\'');
     std::ranges::transform(row, row.begin(), csv_cell);
     text += fmt::format("{}\r\n", fmt::join(row, ","));
   }
