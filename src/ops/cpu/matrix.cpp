@@ -39,8 +39,7 @@ POLYMATH_CLONED void copy_matrix(View from, int64_t rows, int64_t columns, float
 }
 
 /// For one row, or a depth of one, a tile has nothing to reuse.
-POLYMATH_CLONED void add_scaled_rows(const Product& product) {
-  const auto [left, right, extents, out] = product;
+POLYMATH_CLONED void add_scaled_rows(View left, View right, Extents extents, Target out) {
   for (int64_t row = 0; row < extents.rows; ++row) {
     float* sums = &out(row, 0);
     for (int64_t k = 0; k < extents.depth; ++k) {
@@ -131,7 +130,7 @@ void add_product(View left, View right, Extents extents, Target out) {
   const bool row_major = right.column_stride == 1 && out.column_stride == 1;
   const bool along_depth = left.column_stride == 1 && right.row_stride == 1;
   if (row_major && (rows == 1 || depth == 1)) {
-    add_scaled_rows({left, right, extents, out});
+    add_scaled_rows(left, right, extents, out);
   } else if (row_major && rows < kFewRows) {
     add_in_place({left, right, extents, out});
   } else if (along_depth && rows < kFewRows) {
