@@ -1,7 +1,6 @@
 #include "decoding/passes.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <sstream>
 
 #include "common/progress.hpp"
@@ -64,9 +63,7 @@ Likelihood Pass::measure_likelihood(int64_t batch_size) const {
     own.unknown_targets += static_cast<double>(batch->unknown_targets);
     own.unreachable_entities += static_cast<double>(batch->unreachable_entities);
   });
-  auto sums = std::bit_cast<std::array<double, sizeof(Likelihood) / sizeof(double)>>(own);
-  world.sum(sums);
-  return std::bit_cast<Likelihood>(sums);
+  return world.sum_fields(own);
 }
 
 std::vector<std::string> Pass::answer(const Lexicon& lexicon, const SearchSettings& settings) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -31,6 +33,13 @@ class World {
   int64_t share_of_cores() const { return share_of_cores_; }
 
   void sum(std::span<double> values);
+  /// Of a struct that holds nothing but doubles.
+  template <class Record>
+  Record sum_fields(const Record& own) {
+    auto fields = std::bit_cast<std::array<double, sizeof(Record) / sizeof(double)>>(own);
+    sum(fields);
+    return std::bit_cast<Record>(fields);
+  }
   /// Every rank's text, on every rank.
   std::vector<std::string> gather(const std::string& text);
   /// The first rank's text.

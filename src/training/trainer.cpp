@@ -1,7 +1,6 @@
 #include "training/trainer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "common/hash.hpp"
 #include "common/log.hpp"
@@ -148,9 +147,7 @@ Trainer::Tally Trainer::compute_gradient(const MicroBatches& batches) {
   tally.wish_to_stop = wants_to_stop() ? 1 : 0;
   tally.wish_to_save =
       settings_.checkpoint_minutes > 0 && since_saved_.seconds() > 60 * settings_.checkpoint_minutes ? 1 : 0;
-  auto sums = std::bit_cast<std::array<double, sizeof(Tally) / sizeof(double)>>(tally);
-  world_.sum(sums);
-  return std::bit_cast<Tally>(sums);
+  return world_.sum_fields(tally);
 }
 
 Trainer::Tally Trainer::step(const std::function<MicroBatches()>& read) {
@@ -220,7 +217,8 @@ bool Trainer::validate() {
   std::string summary = fmt::format("validation perplexity {:.3f}", likelihood.perplexity());
   std::array<double, 1> cost = {world_.is_first() ? likelihood.perplexity() : 0};
   if (scorer_) {
-    const Overlap overlap = scorer_->score(tokens_of(answers)).overlap;
+    Overlap overlap;
+    for (const Overlap& one : scorer_->overlaps(tokens_of(answers))) overlap += one;
     event.add("valid_bleu_4", overlap.bleu.score()).add("valid_entity_f1", overlap.entities.f1());
     summary += fmt::format(", BLEU-4 {:.2f}, entity F1 {:.2f}", overlap.bleu.score(), overlap.entities.f1());
     if (std::isfinite(cost[0])) cost[0] = -overlap.bleu.score() - overlap.entities.f1();
@@ -241,7 +239,8 @@ bool Trainer::validate() {
 void Trainer::save(bool is_best) {
   since_saved_.restart();
   if (!folder_) return;
-  if (std::exchange(saved_state_, state_.to_json()) != state_.to_json()) folder_->save(state_, is_best);
+  const std::string state = state_.to_json();
+  if (std::exchange(saved_state_, state) != state) folder_->save(state_, is_best);
 }
 
 bool Trainer::is_finished() const {
