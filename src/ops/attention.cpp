@@ -59,6 +59,13 @@ Tensor plain::block_scores(const Tensor& queries, const Tensor& keys, const Bloc
       asking.pad(queries).bmm(asked.pad(keys).mT()).masked_fill(asked.is_padding().unsqueeze(1), kMasked));
 }
 
+Tensor plain::block_mix(const Tensor& weights, const Tensor& values, const Blocks& blocks) {
+  const Padding asking = padded(blocks, &Block::queries);
+  const Padding asked = padded(blocks, &Block::keys, weights.size(1));
+  return asking.unpad(
+      asking.pad(weights).masked_fill(asked.is_padding().unsqueeze(1), 0).bmm(asked.pad(values)));
+}
+
 Tensor plain::attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Blocks& blocks,
                      const AttentionOptions& options) {
   const Padding asking = padded(blocks, &Block::queries);
@@ -105,6 +112,33 @@ Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blo
                        {to_k.at(asked.begin), depth});
     });
     return std::vector{to_q.tensor(), to_k.tensor()};
+  });
+}
+
+Tensor block_mix(const Tensor& weights, const Tensor& values, const Blocks& blocks) {
+  if (!tuned_for_cpu()) return plain::block_mix(weights, values, blocks);
+  const Strided w(weights);
+  const Strided v(values);
+  const int64_t depth = values.size(1);
+  const Strided mixed(zeros({weights.size(0), depth}));
+  cpu::parallel_for_each(blocks, [&](const Block& block) {
+    const auto [asking, asked] = block;
+    cpu::add_product(w.view(asking.begin), v.view(asked.begin), {asking.size(), asked.size(), depth},
+                     {mixed.at(asking.begin), depth});
+  });
+  return record(mixed.tensor(), {weights, values}, {}, [=](const Tensor& gradient) {
+    const Strided to_mixed(gradient);
+    const Strided to_w(zeros(w.tensor().sizes()));
+    const Strided to_v(zeros(v.tensor().sizes()));
+    cpu::parallel_for_each(blocks, [&](const Block& block) {
+      const auto [asking, asked] = block;
+      const cpu::View own = to_mixed.view(asking.begin);
+      cpu::add_product(own, v.view(asked.begin).transposed(), {asking.size(), depth, asked.size()},
+                       {to_w.at(asking.begin), to_w.stride()});
+      cpu::add_product(w.view(asking.begin).transposed(), own, {asked.size(), asking.size(), depth},
+                       {to_v.at(asked.begin), depth});
+    });
+    return std::vector{to_w.tensor(), to_v.tensor()};
   });
 }
 

@@ -20,7 +20,11 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, c
 /// Q Kᵀ within each block: [queries, `width`], with kMasked past a block's last key.
 Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blocks, int64_t width);
 
+/// Each query row's `weights` [queries, width] times its block's `values`.
+Tensor block_mix(const Tensor& weights, const Tensor& values, const Blocks& blocks);
+
 namespace plain {
+Tensor block_mix(const Tensor& weights, const Tensor& values, const Blocks& blocks);
 Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const Blocks& blocks,
               const AttentionOptions& options = {});
 Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blocks, int64_t width);

@@ -15,12 +15,6 @@ Blocks self_blocks(const std::vector<Span>& spans) {
   return blocks;
 }
 
-int64_t most_keys(const Blocks& blocks) {
-  int32_t most = 0;
-  for (const Block& block : blocks) most = std::max(most, block.keys.size());
-  return most;
-}
-
 Tensor Subset::take(const Tensor& all) const {
   return rows_.size() == of_ ? all : ops::take_rows(all, rows_);
 }

@@ -20,8 +20,6 @@ using Blocks = std::vector<Block>;
 /// Each run of rows looks at itself.
 Blocks self_blocks(const std::vector<Span>& spans);
 
-int64_t most_keys(const Blocks& blocks);
-
 /// Some of a batch's rows, in order.
 class Subset {
  public:

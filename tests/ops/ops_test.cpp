@@ -13,6 +13,12 @@
 namespace polymath {
 namespace {
 
+int64_t most_keys(const Blocks& blocks) {
+  int32_t most = 0;
+  for (const Block& block : blocks) most = std::max(most, block.keys.size());
+  return most;
+}
+
 /// Draws the same operands for both sides of a comparison.
 class Operands {
  public:
@@ -170,6 +176,14 @@ TEST(Twins, BlockScores) {
     const Tensor queries = x.input({blocks.back().queries.end, x.size(40)});
     const Tensor keys = x.input({blocks.back().keys.end, queries.size(1)});
     return ops::block_scores(queries, keys, blocks, most_keys(blocks) + x.size(3) - 1);
+  });
+}
+
+TEST(Twins, BlockMix) {
+  expect_twins_agree([](Operands& x) {
+    const Blocks blocks = x.blocks();
+    const Tensor weights = x.input({blocks.back().queries.end, most_keys(blocks) + x.size(3) - 1});
+    return ops::block_mix(weights, x.input({blocks.back().keys.end, x.size(40)}), blocks);
   });
 }
 
