@@ -11,7 +11,9 @@ namespace polymath {
 class Decoder;
 
 struct SearchSettings {
-  int64_t beam = 1;  ///< 1 is greedy search
+  int64_t beam = 1;   ///< 1 is greedy search
+  int64_t draws = 0;  ///< if any, the answer is the one of so many random ones that agrees best with the rest
+  double temperature = 0.7;  ///< of those draws
   int64_t max_words = 64;
   int64_t min_words = 0;
   double repeat_penalty = 0;   ///< taken off the log-probability of a word that the hypothesis has already
