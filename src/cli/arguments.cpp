@@ -77,10 +77,13 @@ Arguments& Arguments::positional(const std::string& placeholder, T& field, const
   return *this;
 }
 
-Arguments& Arguments::repeated(const std::string& name, const std::string& placeholder,
-                               std::vector<std::string>& field, const std::string& help) {
+template <class T>
+Arguments& Arguments::repeated(const std::string& name, const std::string& placeholder, std::vector<T>& field,
+                               const std::string& help) {
   parser_->usage += fmt::format(" [--{} {}]...", name, placeholder);
-  parser_->named.add_options()(name.c_str(), po::value(&field)->value_name(placeholder), help.c_str());
+  auto* value = po::value<std::vector<std::string>>()->value_name(placeholder);
+  value->notifier([&field](const auto& words) { field.assign(words.begin(), words.end()); });
+  parser_->named.add_options()(name.c_str(), value, help.c_str());
   return *this;
 }
 
@@ -128,5 +131,7 @@ template Arguments& Arguments::optional(Name, Name, std::optional<int64_t>&, Nam
 template Arguments& Arguments::positional(Name, std::string&, Name);
 template Arguments& Arguments::positional(Name, Path&, Name);
 template Arguments& Arguments::positional(Name, std::optional<Path>&, Name);
+template Arguments& Arguments::repeated(Name, Name, std::vector<std::string>&, Name);
+template Arguments& Arguments::repeated(Name, Name, std::vector<Path>&, Name);
 
 }  // namespace polymath

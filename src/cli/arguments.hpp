@@ -31,8 +31,9 @@ class Arguments {
   /// Required, unless the field is a std::optional.
   template <class T>
   Arguments& positional(const std::string& placeholder, T& field, const std::string& help);
-  Arguments& repeated(const std::string& name, const std::string& placeholder,
-                      std::vector<std::string>& field, const std::string& help);
+  template <class T>
+  Arguments& repeated(const std::string& name, const std::string& placeholder, std::vector<T>& field,
+                      const std::string& help);
   Arguments& flag(const std::string& name, bool& field, const std::string& help);
 
   /// Fills the fields, or refuses the command line.

@@ -79,12 +79,27 @@ std::string fold_case(std::string_view text) {
   return folded;
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (size_t offset = 0; offset < text.size();) {
+    const size_t start = offset;
+    const UChar32 character = next_character(text, offset);
+    constexpr uint32_t kControls = U_GC_CC_MASK | U_GC_ZL_MASK | U_GC_ZP_MASK;
+    if (character < 0 || u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL)) {
+      shown += '?';
+    } else if ((U_GET_GC_MASK(character) & kControls) != 0) {
+      shown += u_isUWhiteSpace(character) ? ' ' : '?';
+    } else {
+      shown += text.substr(start, offset - start);
+    }
+  }
+  return shown;
+}
+
 std::string quote(std::string_view text) {
   size_t end = 0;
   while (end < std::min(text.size(), kLongestQuotation)) next_character(text, end);
-  std::string shown(text.substr(0, end));
-  std::ranges::replace_if(shown, [](char byte) { return byte >= 0 && byte < ' '; }, '?');
-  return fmt::format("'{}{}'", shown, end < text.size() ? "..." : "");
+  return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {

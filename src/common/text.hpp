@@ -21,6 +21,10 @@ std::vector<std::string_view> split_on_blanks(std::string_view text);
 /// Folds letter case where that keeps every byte offset, as it does for all but a few letters.
 std::string fold_case(std::string_view text);
 
+/// The user's text on one line that a terminal only shows: line breaks and tabs become spaces, and control
+/// characters, overrides of direction and stray bytes become question marks.
+std::string printable(std::string_view text);
+
 /// The user's text in single quotes for a message, cut short if it is long.
 std::string quote(std::string_view text);
 
