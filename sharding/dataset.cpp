@@ -10,7 +10,7 @@ namespace {
 class DialoguesInMemory final : public Dataset {
  public:
   DialoguesInMemory(const Path& path, TokenizerKind tokenizer) {
-    const StreamSummary summary = encode_file(path, tokenizer, [&](EncodedDialogue& dialogue) {
+    const StreamSummary summary = encode_file({.paths = {path}}, tokenizer, [&](EncodedDialogue& dialogue) {
       for (const SampleEntry& entry : list_samples(dialogue, static_cast<int32_t>(all_.size())))
         entries_.push_back(entry);
       all_.push_back(std::make_shared<const EncodedDialogue>(std::move(dialogue)));

@@ -4,13 +4,14 @@
 #include <string>
 
 #include "common/hdf5.hpp"
+#include "corpus/corpus.hpp"
 #include "corpus/lexicon.hpp"
 #include "sharding/dataset.hpp"
 
 namespace polymath {
 
-/// Packs `folder`/{train,valid,test}.jsonl in one streaming pass, and returns a report.
-std::string write_pack(const Path& folder, const Path& out, const LexiconOptions& options);
+/// Packs each split in one streaming pass, and returns a report.
+std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options);
 
 class Pack {
  public:

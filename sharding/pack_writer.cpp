@@ -82,12 +82,8 @@ std::string describe(std::string_view split, const StreamSummary& summary) {
 
 }  // namespace
 
-std::string write_pack(const Path& folder, const Path& out, const LexiconOptions& options) {
-  const auto path_of = [&](std::string_view split) { return folder / fmt::format("{}.jsonl", split); };
-  for (const std::string_view split : kSplits) {
-    open_input(path_of(split));  // a missing file is refused before minutes of work
-    refuse_to_replace(path_of(split), out);
-  }
+std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options) {
+  for (const Path& input : corpus.files()) refuse_to_replace(input, out);
   StagedFile staged(out);
   auto file = hdf5::File::create(staged, kPackFormat);
   LexiconBuilder builder(options);
@@ -97,7 +93,7 @@ std::string write_pack(const Path& folder, const Path& out, const LexiconOptions
   for (const std::string_view split : kSplits) {
     SplitWriter writer(file, std::string(split));
     const StreamSummary summary =
-        encode_file(path_of(split), options.tokenizer, [&](const EncodedDialogue& dialogue) {
+        encode_file(corpus.split(split), options.tokenizer, [&](const EncodedDialogue& dialogue) {
           if (split == "train") builder.add(dialogue);
           writer.add(dialogue);
         });

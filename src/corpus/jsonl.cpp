@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "corpus/messages.hpp"
 
 namespace polymath {
 namespace {
@@ -27,29 +28,6 @@ Triple parse_triple(const Json& json) {
   return {parts[0].spelling(), parts[1].spelling(), parts[2].spelling()};
 }
 
-Knowledge parse_knowledge(const std::optional<Json>& json) {
-  Knowledge knowledge;
-  if (!json) return knowledge;
-  json->allow_keys({"triples", "texts", "infoboxes", "tables"});
-  if (const auto triples = json->find("triples")) {
-    for (const Json& triple : triples->items()) knowledge.triples.push_back(parse_triple(triple));
-  }
-  if (const auto texts = json->find("texts")) {
-    for (const Json& text : texts->members()) knowledge.texts.push_back({text.key(), text.string()});
-  }
-  if (const auto infoboxes = json->find("infoboxes")) {
-    for (const Json& box : infoboxes->members())
-      knowledge.infoboxes.push_back({box.key(), parse_attributes(box)});
-  }
-  if (const auto tables = json->find("tables")) {
-    for (const Json& rows : tables->members()) {
-      Table& table = knowledge.tables.emplace_back(Table{rows.key()});
-      for (const Json& row : rows.items()) table.rows.push_back(parse_attributes(row));
-    }
-  }
-  return knowledge;
-}
-
 Speaker parse_speaker(const std::optional<Json>& json) {
   if (!json) return Speaker::kPeer;
   const std::string name = fold_case(trim(json->string()));
@@ -60,14 +38,10 @@ Speaker parse_speaker(const std::optional<Json>& json) {
 
 Turn parse_turn(const Json& json) {
   json.allow_keys({"speaker", "text", "entities", "knowledge"});
-  Turn turn{.speaker = parse_speaker(json.find("speaker")),
-            .text = json.at("text").string(),
-            .knowledge = parse_knowledge(json.find("knowledge"))};
-  if (const auto entities = json.find("entities")) {
-    turn.entities.emplace();
-    for (const Json& entity : entities->items()) turn.entities->push_back(entity.spelling());
-  }
-  return turn;
+  return {.speaker = parse_speaker(json.find("speaker")),
+          .text = json.at("text").string(),
+          .entities = parse_entities(json.find("entities")),
+          .knowledge = parse_knowledge(json.find("knowledge"))};
 }
 
 void refuse_large_tables(const Dialogue& dialogue, const Json& json) {
@@ -137,15 +111,53 @@ std::vector<Attribute> parse_attributes(const Json& json) {
   return attributes;
 }
 
-Dialogue parse_dialogue(const Json& json) {
-  json.allow_keys({"id", "turns", "knowledge", "oracle"});
-  Dialogue dialogue{.id = json.at("id").string(), .knowledge = parse_knowledge(json.find("knowledge"))};
-  if (const auto oracle = json.find("oracle")) dialogue.oracle = oracle->boolean();
+Knowledge parse_knowledge(const std::optional<Json>& json) {
+  Knowledge knowledge;
+  if (!json) return knowledge;
+  json->allow_keys({"triples", "texts", "infoboxes", "tables"});
+  if (const auto triples = json->find("triples")) {
+    for (const Json& triple : triples->items()) knowledge.triples.push_back(parse_triple(triple));
+  }
+  if (const auto texts = json->find("texts")) {
+    for (const Json& text : texts->members()) knowledge.texts.push_back({text.key(), text.string()});
+  }
+  if (const auto infoboxes = json->find("infoboxes")) {
+    for (const Json& box : infoboxes->members())
+      knowledge.infoboxes.push_back({box.key(), parse_attributes(box)});
+  }
+  if (const auto tables = json->find("tables")) {
+    for (const Json& rows : tables->members()) {
+      Table& table = knowledge.tables.emplace_back(Table{rows.key()});
+      for (const Json& row : rows.items()) table.rows.push_back(parse_attributes(row));
+    }
+  }
+  return knowledge;
+}
 
-  const std::vector<Json> turns = json.at("turns").items();
-  if (turns.size() > kMostTurns)
-    json.refuse(fmt::format("{} turns are over the limit of {}", turns.size(), kMostTurns));
-  for (const Json& turn : turns) dialogue.turns.push_back(parse_turn(turn));
+std::optional<std::vector<std::string>> parse_entities(const std::optional<Json>& json) {
+  if (!json) return std::nullopt;
+  std::vector<std::string> entities;
+  for (const Json& entity : json->items()) entities.push_back(entity.spelling());
+  return entities;
+}
+
+Dialogue parse_dialogue(const Json& json, std::string_view default_id) {
+  Dialogue dialogue{.knowledge = parse_knowledge(json.find("knowledge"))};
+  if (const auto oracle = json.find("oracle")) dialogue.oracle = oracle->boolean();
+  if (const auto messages = json.find("messages")) {
+    // A log keeps much else besides, so no key is unknown here.
+    const auto id = json.find("id");
+    dialogue.id = id ? id->spelling() : default_id;
+    add_messages(*messages, dialogue);
+  } else {
+    if (json.find("role"))
+      json.refuse(R"(is one message, but a line is a whole dialogue: {"messages": [...]})");
+    json.allow_keys({"id", "turns", "messages", "knowledge", "oracle"});
+    dialogue.id = json.at("id").string();
+    for (const Json& turn : json.at("turns").items()) dialogue.turns.push_back(parse_turn(turn));
+  }
+  if (dialogue.turns.size() > kMostTurns)
+    json.refuse(fmt::format("{} turns are over the limit of {}", dialogue.turns.size(), kMostTurns));
   refuse_large_tables(dialogue, json);
   return dialogue;
 }

@@ -13,8 +13,12 @@ inline constexpr size_t kMostCells = 20'000;
 inline constexpr size_t kMostTables = 1'000;
 inline constexpr size_t kMostCellsInRow = 1'000;
 
-/// Refuses anything that the format does not allow, naming the place.
-Dialogue parse_dialogue(const Json& json);
+/// Takes `turns`, or a chat log's `messages`, which need no id. Refuses anything that the format does not
+/// allow, naming the place.
+Dialogue parse_dialogue(const Json& json, std::string_view default_id = "");
+
+Knowledge parse_knowledge(const std::optional<Json>& json);
+std::optional<std::vector<std::string>> parse_entities(const std::optional<Json>& json);
 
 /// An object of scalars, lists of scalars and nulls: a table's row, or an infobox.
 std::vector<Attribute> parse_attributes(const Json& json);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "common/files.hpp"
+#include "corpus/dialogue_reader.hpp"
 #include "corpus/encoded.hpp"
 #include "corpus/tokenizer.hpp"
 
@@ -18,7 +18,7 @@ struct StreamSummary {
 
 /// Encodes a JSON Lines file on several cores, and hands over its dialogues in order. Refuses a repeated id,
 /// and a file without a sample.
-StreamSummary encode_file(const Path& path, TokenizerKind tokenizer,
+StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer,
                           const std::function<void(EncodedDialogue&)>& take);
 
 }  // namespace polymath

@@ -30,7 +30,7 @@ class Packed : public testing::Test {
     scratch.write("train.jsonl", lines);
     for (const char* name : {"valid.jsonl", "test.jsonl"})
       scratch.write(name, R"({"id": "x", "turns": [{"text": "held"}, {"text": "out"}]})");
-    write_pack(scratch.path(), path, {.min_dialogues = 1});
+    write_pack(Corpus(scratch.path()), path, {.min_dialogues = 1});
   }
 
   Scratch scratch;
@@ -55,7 +55,7 @@ TEST_F(Packed, HoldsEachDialogueAsItWasEncoded) {
 
 TEST_F(Packed, FingerprintFollowsTheContent) {
   const auto repack = [&](int64_t min_dialogues) {
-    write_pack(scratch.path(), scratch.path() / "again.h5", {.min_dialogues = min_dialogues});
+    write_pack(Corpus(scratch.path()), scratch.path() / "again.h5", {.min_dialogues = min_dialogues});
     return Pack(scratch.path() / "again.h5").fingerprint();
   };
   EXPECT_EQ(repack(1), Pack(path).fingerprint());

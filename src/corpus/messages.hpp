@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/json.hpp"
+#include "corpus/dialogue.hpp"
+
+namespace polymath {
+
+/// Adds a chat log's `messages` to a dialogue. Only what the user and the assistant say in words becomes a
+/// turn.
+void add_messages(const Json& messages, Dialogue& dialogue);
+
+}  // namespace polymath
