@@ -56,13 +56,14 @@ std::vector<Sample> Dataset::read(std::span<const int64_t> numbers) const {
   return samples;
 }
 
-std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer) {
+bool is_pack(const Path& path) {
   // That is the first byte of HDF5's signature. A look into a pipe would use up what it saw.
-  const bool is_pack =
-      path.extension() == ".h5" || (is_regular_file(path) && open_input(path).peek() == 0x89);
-  if (!is_pack) {
-    return std::make_unique<DialoguesInMemory>(path, tokenizer);
-  }
+  return path.extension() == ".h5" || (is_regular_file(path) && open_input(path).peek() == 0x89);
+}
+
+std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer,
+                                      const KnowledgeIndex* /*shared*/) {
+  if (!is_pack(path)) return std::make_unique<DialoguesInMemory>(path, tokenizer);
   const Pack pack(path);
   if (pack.lexicon().tokenizer != tokenizer) {
     refuse("{}: was packed with the tokenizer '{}', and the run with '{}'", path.string(),

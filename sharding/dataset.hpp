@@ -12,6 +12,8 @@
 
 namespace polymath {
 
+class KnowledgeIndex;
+
 /// Where a sample is, and enough of its size to share out work without reading it.
 struct SampleEntry {
   int32_t dialogue;
@@ -40,14 +42,19 @@ class Dataset {
   const std::vector<SampleEntry>& entries() const { return entries_; }
   /// Whether any dialogue's knowledge was chosen by looking at its responses.
   bool oracle() const { return oracle_; }
-  std::vector<Sample> read(std::span<const int64_t> numbers) const;
+  virtual std::vector<Sample> read(std::span<const int64_t> numbers) const;
 
  protected:
   std::vector<SampleEntry> entries_;
   bool oracle_ = false;
 };
 
-/// A split of a pack, or the whole of a JSON Lines file, for a model whose words were cut by `tokenizer`.
-std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer);
+/// As opposed to a JSON Lines file.
+bool is_pack(const Path& path);
+
+/// A split of a pack, or the whole of a JSON Lines file, for a model whose words were cut by `tokenizer`. A
+/// file's samples also retrieve from `shared`; a pack's have retrieved from its own.
+std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer,
+                                      const KnowledgeIndex* shared = nullptr);
 
 }  // namespace polymath

@@ -1,5 +1,6 @@
 #include "common/errors.hpp"
 #include "common/hash.hpp"
+#include "corpus/lexicon_builder.hpp"
 #include "corpus/stream.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"

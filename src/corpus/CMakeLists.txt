@@ -2,5 +2,6 @@ polymath_library(corpus
   counter.cpp encoded.cpp encoder.cpp jsonl.cpp lexicon.cpp retrieval.cpp spacing.cpp stream.cpp tokenizer.cpp
   vocabulary.cpp word_vectors.cpp
   corpus.cpp dialogue_reader.cpp messages.cpp split.cpp
+  lexicon_builder.cpp
   PUBLIC polymath::common
   PRIVATE ICU::uc)

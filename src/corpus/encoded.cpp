@@ -9,7 +9,8 @@ std::string Origin::describe(const EncodedDialogue& dialogue) const {
     case kTurn:
       return fmt::format("turns[{}]", index);
     case kTriple:
-      return fmt::format("triples[{}]", index);
+      return fmt::format("triples[{}]",
+                         dialogue.triple_numbers.empty() ? index : dialogue.triple_numbers[index]);
     case kText:
       return fmt::format("texts.{}", dialogue.spelling(dialogue.texts[index].title));
     case kField: {

@@ -73,6 +73,8 @@ struct EncodedDialogue {
   std::vector<Cell> cells;
   std::vector<Fact> facts;
   std::vector<Sample> samples;
+  std::vector<int32_t>
+      triple_numbers;  ///< as they are cited, where shared triples make that differ; not stored
 
   std::string_view spelling(Word word) const {
     return {letters.data() + (word == 0 ? 0 : letter_ends[word - 1]), letters.data() + letter_ends[word]};

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "corpus/counter.hpp"
 #include "corpus/encoded.hpp"
 #include "corpus/spacing.hpp"
 #include "corpus/tokenizer.hpp"
@@ -37,20 +36,6 @@ struct LexiconOptions {
   TokenizerKind tokenizer = TokenizerKind::kIcu;
   int64_t vocabulary = 25'000;  ///< words kept
   int64_t min_dialogues = 3;    ///< rarer names stay out, so that a model learns to copy them
-};
-
-class LexiconBuilder {
- public:
-  explicit LexiconBuilder(const LexiconOptions& options) : options_(options) {}
-
-  void add(const EncodedDialogue& dialogue);
-  Lexicon finish();
-
- private:
-  LexiconOptions options_;
-  int64_t dialogues_ = 0;
-  WordCounter words_, entities_, relations_, keys_, tables_, tags_, values_;
-  Spacing spacing_;
 };
 
 }  // namespace polymath

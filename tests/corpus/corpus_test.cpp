@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "corpus/lexicon.hpp"
+#include "corpus/lexicon_builder.hpp"
 #include "corpus/retrieval.hpp"
 #include "corpus/word_vectors.hpp"
 #include "tests/random_dialogues.hpp"

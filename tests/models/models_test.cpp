@@ -2,7 +2,7 @@
 #include <set>
 
 #include "cli/configuration.hpp"
-#include "corpus/lexicon.hpp"
+#include "corpus/lexicon_builder.hpp"
 #include "models/model.hpp"
 #include "tests/random_dialogues.hpp"
 #include "tests/runtime.hpp"
