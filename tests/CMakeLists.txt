@@ -2,7 +2,9 @@ find_package(GTest REQUIRED)
 
 add_executable(unit-tests
   checkpoints/archive_test.cpp
+  corpus/chat_log_test.cpp
   corpus/corpus_test.cpp
+  corpus/readers_test.cpp
   evaluation/evaluation_test.cpp
   models/models_test.cpp
   models/structure_test.cpp

@@ -17,7 +17,8 @@ std::vector<Path> files_in(const Path& folder, std::span<const std::string_view>
     const std::string name = entry->path().filename().string();
     const bool litter = name.starts_with('.') || name.starts_with("~$");
     if (litter || depth == Depth::kTop) entry.disable_recursion_pending();
-    const bool wanted = std::ranges::find(extensions, extension_of(entry->path())) != extensions.end();
+    const bool wanted =
+        extensions.empty() || std::ranges::find(extensions, extension_of(entry->path())) != extensions.end();
     if (wanted && !litter && !entry->is_directory()) files.push_back(entry->path());
   }
   if (error) refuse("{}: {}", folder.string(), error.message());

@@ -6,13 +6,18 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <iterator>
 #include <limits>
 
 #include "common/errors.hpp"
+#include "common/json_stream.hpp"
+#include "common/lines.hpp"
 #include "common/text.hpp"
 
 namespace polymath {
 namespace {
+
+constexpr std::string_view kNotUtf8 = "these bytes are not UTF-8 text; save the file as UTF-8";
 
 std::string_view name_of(JsonKind kind) {
   constexpr std::array kNames = {"null", "true or false", "a number", "a string", "a list", "an object"};
@@ -76,6 +81,9 @@ class TreeBuilder {
     return false;
   }
 
+ protected:
+  size_t depth() const { return open_.size(); }
+
  private:
   JsonValue& add(JsonKind kind) {
     JsonValue& value = open_.empty() ? root_ : open_.back()->items.emplace_back();
@@ -104,6 +112,67 @@ class TreeBuilder {
   std::string key_;
 };
 
+/// Where the parser stands in a file.
+struct Cursor {
+  std::string file;
+  int64_t line = 1;
+  size_t bytes_in_item = 0;
+
+  [[noreturn]] void refuse(std::string_view reason) const {
+    polymath::refuse("{}:{}: {}", file, line, reason);
+  }
+};
+
+/// Feeds the parser a stream's bytes, and moves a cursor along.
+struct TrackedBytes : std::istreambuf_iterator<char> {
+  Cursor* cursor = nullptr;
+
+  TrackedBytes& operator++() {
+    const auto byte = static_cast<unsigned char>(**this);
+    cursor->line += byte == '\n' ? 1 : 0;
+    if (byte == 0 || byte >= 0xFE) cursor->refuse(kNotUtf8);
+    if (++cursor->bytes_in_item > kLongestLine)
+      cursor->refuse(fmt::format("the item is longer than the limit of {} MiB", kLongestLine >> 20U));
+    istreambuf_iterator::operator++();
+    return *this;
+  }
+};
+
+/// Gives away the root's items as they are finished.
+class ItemBuilder : public TreeBuilder {
+ public:
+  using Take = std::function<void(const JsonValue&, int64_t)>;
+
+  ItemBuilder(JsonValue& root, Cursor& cursor, const Take& take)
+      : TreeBuilder(root), root_(root), cursor_(cursor), take_(take) {}
+
+  bool key(const std::string& key) { return start() && TreeBuilder::key(key); }
+  bool start_array(size_t size) { return start() && TreeBuilder::start_array(size); }
+  bool start_object(size_t size) { return start() && TreeBuilder::start_object(size); }
+  bool end_array() { return hand_over() && TreeBuilder::end_array() && hand_over(); }
+  bool end_object() { return hand_over() && TreeBuilder::end_object() && hand_over(); }
+
+ private:
+  bool start() {
+    hand_over();
+    if (depth() <= 1) line_ = cursor_.line;
+    return true;
+  }
+
+  bool hand_over() {
+    if (depth() != 1) return true;
+    for (const JsonValue& item : root_.items) take_(item, line_);
+    root_.items.clear();
+    cursor_.bytes_in_item = 0;
+    return true;
+  }
+
+  JsonValue& root_;
+  Cursor& cursor_;
+  const Take& take_;
+  int64_t line_ = 1;
+};
+
 /// Searching on failure spares every value a pointer to its parent.
 std::optional<std::string> path_between(const JsonValue& from, const JsonValue& to) {
   if (&from == &to) return "";
@@ -127,7 +196,7 @@ JsonDocument::JsonDocument(std::string_view text, std::string file, std::optiona
   if (nul == std::string_view::npos && nlohmann::json::sax_parse(text, &builder)) return;
 
   if (const size_t offset = find_invalid_utf8(text); std::min(offset, nul) != std::string_view::npos) {
-    builder.error = "these bytes are not UTF-8 text; save the file as UTF-8";
+    builder.error = kNotUtf8;
     builder.error_offset = std::min(offset, nul) + 1;
   }
   if (builder.error_offset == std::string_view::npos) {
@@ -138,6 +207,15 @@ JsonDocument::JsonDocument(std::string_view text, std::string file, std::optiona
     builder.error += " (each line must be one whole object)";
   refuse("{}:{}: column {}: {}", file_, line_.value_or(1) + std::ranges::count(before, '\n'),
          before.size() - before.rfind('\n'), builder.error);
+}
+
+void stream_json_items(const Path& file, const std::function<void(const JsonValue&, int64_t)>& take) {
+  std::ifstream stream = open_input(file);
+  Cursor cursor{file.string()};
+  JsonValue root;
+  ItemBuilder builder(root, cursor, take);
+  if (nlohmann::json::sax_parse(TrackedBytes{{stream}, &cursor}, TrackedBytes{}, &builder)) return;
+  cursor.refuse(builder.error.find("ill-formed UTF-8") != std::string::npos ? kNotUtf8 : builder.error);
 }
 
 std::string JsonDocument::place_of(const JsonValue& value) const {

@@ -3,5 +3,7 @@ polymath_library(corpus
   vocabulary.cpp word_vectors.cpp
   corpus.cpp dialogue_reader.cpp messages.cpp split.cpp
   lexicon_builder.cpp
+  knowledge_files.cpp readers/csv.cpp readers/document.cpp readers/infoboxes.cpp readers/markdown.cpp
+  readers/plain_text.cpp readers/table.cpp readers/triples.cpp
   PUBLIC polymath::common
   PRIVATE ICU::uc)
