@@ -13,5 +13,6 @@ void import_crosswoz(Source& source, Output& output, Report& report);
 void import_risawoz(Source& source, Output& output, Report& report);
 void import_glmp(Source& source, Output& output, Report& report);
 void import_convlab(Source& source, Output& output, Report& report);
+void import_smd(Source& source, Output& output, Report& report);
 
 }  // namespace polymath

@@ -17,6 +17,7 @@ FILES = {
     "risawoz": "all_test1.json",
     "glmp": "dev.txt",
     "convlab": "data/dialogues.json",
+    "smd": "data/dialogues.json",
 }
 
 
@@ -86,6 +87,9 @@ def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing(corpus, tmp_path)
         ("glmp", "1 when", "2 when", "dev.txt:15: the turn is numbered 2, where 1 is due"),
         ("glmp", "fog", "\udcff", "dev.txt:3: these bytes are not UTF-8"),
         ("convlab", '"system"', '"robot"', "dialogues.json: [0]: turns[1].speaker: must be 'user' or 'system'"),
+        ("smd", '"kvret"', '"sgd"', "dialogues.json: [0]: dataset: is 'sgd', not SMD's 'kvret'"),
+        ("smd", '"system"', '"user"', "dialogues.json: [0]: turns[1].speaker: must be 'system'"),
+        ("smd", ", low of", ", from", "[1]: turns[1].db_results.weather[0].monday: must be such as"),
     ],
 )
 def test_a_broken_file_is_refused_by_its_place(corpus, old, new, message, tmp_path):

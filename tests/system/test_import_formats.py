@@ -1,6 +1,7 @@
 """Each format's exact output, from invented fixtures."""
 
 import json
+import random
 import shutil
 
 from test_import import FIXTURES, copy_of, imported, refusal, replace_in, write_splits
@@ -202,3 +203,55 @@ def test_convlab_fills_in_the_rows_that_crosswoz_only_names(tmp_path):
     (dialogue,) = imported("convlab", data, tmp_path / "out")[0]["test"]
     assert dialogue["turns"][0]["knowledge"] == tables(metro=CROSSWOZ_TABLES["tables"]["metro"])
     assert dialogue["oracle"]
+
+
+def test_smd_reads_as_glmps_files_of_the_same_dialogues_would(tmp_path):
+    files = {
+        "train": """#navigate#
+            0 1_miles no_carts tea_room poi j_._b_._kettles
+            0 j_._b_._kettles distance 1_miles
+            0 j_._b_._kettles traffic_info no_carts
+            0 j_._b_._kettles poi_type tea_room
+            0 j_._b_._kettles address 12_larch_ave
+            1 any tea_room ? not mother_moss_s , it s shut\t\
+we are 1_miles from j_._b_._kettles , at 12_larch_ave wren likes j_._b_._kettles !\t\
+['1_miles', 'j_._b_._kettles', '12_larch_ave', 'wren']""",
+        "dev": """#weather#
+            0 today monday
+            0 port_ember monday clear_skies
+            0 port_ember monday low 20f
+            0 port_ember monday high 40f
+            1 in port_ember\tclear_skies , 20f - 40f\t['clear_skies', '20f', '40f']""",
+        "test": """#schedule#
+            0 doctor_appointment time 3pm
+            0 doctor_appointment date the_5th
+            0 doctor_appointment party wren
+            1 when is my doctor_appointment ?\ton may 5th at 3pm , after rowing\t['5th', '3pm', 'rowing']""",
+    }
+    (tmp_path / "glmp").mkdir()
+    for name, text in files.items():
+        (tmp_path / f"glmp/{name}.txt").write_text(text)
+    expected, _ = imported("glmp", tmp_path / "glmp", tmp_path / "expected")
+    splits, report = imported("smd", FIXTURES / "smd", tmp_path / "out")
+    for split, name in {"train": "drive", "valid": "sky", "test": "diary"}.items():
+        assert_same(splits[split], [expected[split][0] | {"id": name}])
+    assert "1 exchanges with an empty turn (first: sky)" in report
+    assert "1 dialogues with no exchange (first: unanswered)" in report
+
+
+def test_smd_finds_an_entity_amid_any_words_and_marks(tmp_path):
+    draw = random.Random(1)
+    mentions = {"PORT  Ember": "port_ember", "3 pm": "3pm", "tea rooms": "tea_room", "J.B.Kettles": "j_._b_._kettles"}
+    noise = ["'", ".", "-", "re", "pm", "7", "9f", "tea", "port", "é", "\t", ","]
+    dialogues, wanted = [], []
+    for index in range(200):
+        mention = draw.choice(list(mentions))
+        text = " ".join([*draw.choices(noise, k=draw.randrange(6)), mention, *draw.choices(noise, k=draw.randrange(6))])
+        turns = [{"speaker": speaker, "utterance": text, "db_results": {}} for speaker in ("user", "system")]
+        dialogues.append({"dataset": "kvret", "data_split": "train", "dialogue_id": index, "turns": turns})
+        wanted.append([mentions[mention]])
+    source = copy_of("smd", tmp_path)
+    (source / "data/dialogues.json").write_text(json.dumps(dialogues))
+    answers = [dialogue["turns"][1] for dialogue in imported("smd", source, tmp_path / "out")[0]["train"]]
+    assert [answer["entities"] for answer in answers] == wanted
+    assert all(answer["entities"][0] in answer["text"].split(" ") for answer in answers)
