@@ -22,6 +22,8 @@ add_subdirectory(src/decoding)
 add_subdirectory(src/training)
 add_subdirectory(src/cli)
 
+include(cmake/Install.cmake)
+
 if(POLYMATH_TESTS)
   enable_testing()
   add_subdirectory(bench)

@@ -15,7 +15,7 @@ set -euo pipefail
 # Slurm runs a copy of this script, so its own path says nothing.
 export POLYMATH_ROOT=${POLYMATH_ROOT:-$SLURM_SUBMIT_DIR}
 if [[ ! -e $POLYMATH_ROOT/cluster/load.sh ]]; then
-  echo "$POLYMATH_ROOT is no Polymath checkout: use cluster/submit, or set POLYMATH_ROOT" >&2
+  echo "$POLYMATH_ROOT is no Polymath checkout, nor an installed share/polymath: use cluster/submit, or set POLYMATH_ROOT" >&2
   exit 2
 fi
 # shellcheck source=cluster/load.sh

@@ -91,7 +91,8 @@ start_ranks() {
   # Unbound, since a launcher would hold each rank to one core. The ranks divide the cores among themselves.
   case ${POLYMATH_LAUNCHER:-mpirun} in
     mpirun)
-      export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+      # Open MPI fails without a HOME, which a service or a bare container may lack.
+      export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 HOME=${HOME:-~}
       starter=(mpirun -n "$ranks" --oversubscribe --bind-to none)
       # A scheduler may send SIGTERM to every process of a job, and mpirun would leave its ranks 0.2 s.
       if [[ ${2:-} == train ]]; then holding TERM && starter=("${hold[@]}" "${starter[@]}"); fi
@@ -103,6 +104,10 @@ start_ranks() {
       ;;
     *) say "The launcher must be mpirun or srun, not '$POLYMATH_LAUNCHER'"; return 2 ;;
   esac
+
+  for word in "${POLYMATH_LAUNCHER:-mpirun}" setsid setpriv; do
+    type -P "$word" >/dev/null || { say "Starting ranks needs $word, which is not on PATH. See docs/install.md."; return 1; }
+  done
 
   local messages filter status=0
   exec {messages}> >(without_banners >&2)

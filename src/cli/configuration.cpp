@@ -2,10 +2,15 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <set>
+
 #include "cli/toml.hpp"
+#include "common/installation.hpp"
 #include "common/text.hpp"
 
 namespace polymath {
+namespace fs = std::filesystem;
 namespace {
 
 const Setting& find_setting(const Settings& settings, std::string_view key, std::string_view place) {
@@ -63,7 +68,42 @@ struct Override {
   std::string as_string() const { return value().value_or(text); }
 };
 
+/// A pipe counts. A folder does not, since a run may well be named after its configuration.
+bool is_file(const Path& path) {
+  std::error_code error;
+  return fs::exists(path, error) && !fs::is_directory(path, error);
+}
+
+std::set<std::string> shipped_configurations() {
+  std::set<std::string> names;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(shipped_files() / "configs", error)) {
+    if (entry.path().extension() == ".toml") names.insert(entry.path().stem().string());
+  }
+  return names;
+}
+
 }  // namespace
+
+std::optional<Path> find_configuration(const Path& name, const Path& folder) {
+  if (is_file(folder / name)) return folder / name;
+  const Path file = name.string() + (name.extension() == ".toml" ? "" : ".toml");
+  if (is_file(folder / file)) return folder / file;
+  if (std::ranges::count(name, "..") > 0) return std::nullopt;
+  const Path configs = shipped_files() / "configs";
+  const bool is_spelled_out = !name.empty() && *name.begin() == "configs";
+  for (const Path& place : {is_spelled_out ? shipped_files() : configs, configs / "sweeps"}) {
+    if (is_file(place / file)) return place / file;
+  }
+  return std::nullopt;
+}
+
+Path choose_configuration(const std::optional<Path>& name) {
+  if (!name) return shipped_files() / "configs/default.toml";
+  if (const auto file = find_configuration(*name)) return *file;
+  refuse("{}: there is no such file, and the shipped configurations are {}", name->string(),
+         fmt::join(shipped_configurations(), ", "));
+}
 
 std::unique_ptr<Configuration> parse_configuration(const std::string& toml, const std::string& source,
                                                    const std::vector<std::string>& overrides) {

@@ -1,6 +1,12 @@
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstring>
 
 #include "cli/commands.hpp"
+#include "common/installation.hpp"
 #include "common/log.hpp"
 #include "common/text.hpp"
 
@@ -24,9 +30,22 @@ constexpr std::array kCommands = {
 };
 
 std::string overview() {
-  std::string text = "Usage: polymath COMMAND [OPTIONS]\n\n";
+  std::string text =
+      fmt::format("Usage: polymath {}COMMAND [OPTIONS]\n\n", is_installed() ? "[-n RANKS] " : "");
   for (const Command& command : kCommands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
-  return text + "\n`polymath COMMAND --help` lists a command's options.";
+  return text + "\n`polymath COMMAND --help` lists a command's options.\n" +
+         "Configurations, examples, cluster scripts and the manual are in " + shipped_files().string();
+}
+
+/// An installed `polymath -n RANKS ...` is a checkout's `launch/run -n RANKS ...`.
+[[noreturn]] void hand_to_launcher(std::vector<std::string> words) {
+  const Path launcher = shipped_files() / "launch/run";
+  if (!is_installed()) refuse("in a checkout, ranks are started by {} -n RANKS", launcher.string());
+  words.insert(words.begin(), launcher.string());
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  execv(pointers.front(), pointers.data());
+  fail("cannot run {}: {}", launcher.string(), std::strerror(errno));
 }
 
 ExitStatus dispatch(const std::vector<std::string>& words) {
@@ -36,6 +55,7 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     fmt::print("{}\n", name == "--version" ? "polymath " POLYMATH_VERSION : overview());
     return kFinished;
   }
+  if (name == "-n") hand_to_launcher(words);
   std::vector<std::string_view> names;
   for (const Command& command : kCommands) {
     names.push_back(command.name);

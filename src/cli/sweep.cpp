@@ -71,9 +71,8 @@ Path recordable(const Path& path) {
 }
 
 sweep::Sweep plan(const Path& source, SweepFile file, const SweepOptions& options, const Path& folder) {
-  const auto config = options.config ? options.config : file.config;
+  const Path config = file.config && !options.config ? *file.config : choose_configuration(options.config);
   const auto data = options.data ? options.data : file.data;
-  if (!config) refuse("{}: names no base configuration; add `config`, or give --config", source.string());
   if (!data) refuse("{}: names no pack; add `data`, or give --data", source.string());
   if (options.seeds && (*options.seeds < 1 || *options.seeds > std::ssize(file.seeds)))
     refuse("--seeds must be from 1 to {}, the number that the file lists", file.seeds.size());
@@ -83,8 +82,8 @@ sweep::Sweep plan(const Path& source, SweepFile file, const SweepOptions& option
       refuse("--set: a sweep takes its seeds from `seeds`, not train.seed");
     file.common.push_back({assignment, "--set"});
   }
-  const std::string base = read_toml_text(*config);
-  configure(base, *config, file.common);
+  const std::string base = read_toml_text(config);
+  configure(base, config, file.common);
 
   sweep::Trial common{.fingerprint = Pack(*data).fingerprint(), .split = file.split};
   common.pack = recordable(*data);
@@ -101,7 +100,7 @@ sweep::Sweep plan(const Path& source, SweepFile file, const SweepOptions& option
       trial.variant = variant.name;
       trial.seed = seed;
       try {
-        const auto configuration = configure(base, *config, changes);
+        const auto configuration = configure(base, config, changes);
         configuration->train.seed = seed;
         trial.data = configuration->data;
         trial.configuration = configuration->keys.to_toml();
@@ -147,10 +146,12 @@ ExitStatus sweep_command(Arguments& arguments) {
   std::optional<Path> subject;
   SweepOptions options;
   arguments.positional("ACTION", action, "run, status or results; a file alone is run")
-      .positional("FILE", subject, "the sweep's TOML file; for status and results, its folder will do")
+      .positional("FILE", subject,
+                  "the sweep's TOML file or name; for status and results, its folder will do")
       .optional("out", "DIR", options.out, "the sweep's folder (runs/NAME, for NAME.toml)")
       .optional("data", "PACK.h5", options.data, "run: the pack, in place of the file's")
-      .optional("config", "FILE.toml", options.config, "run: the base configuration, in place of the file's")
+      .optional("config", "NAME|FILE.toml", options.config,
+                "run: the base configuration, in place of the file's")
       .repeated("set", "KEY=VALUE", options.overrides, "run: changes a key of the base configuration")
       .optional("seeds", "N", options.seeds, "run: only the first N seeds")
       .flag("local", options.run.local, "run: on this machine, even where there is Slurm")
@@ -176,9 +177,10 @@ ExitStatus sweep_command(Arguments& arguments) {
   catch_stop_signals();
   if (action == "task") return run_task(*subject, options.trials);
   if (action != "run") refuse("ACTION must be run, status or results, not {}", quote(action));
-  const SweepFile file = read_sweep_file(*subject);
+  const Path source = find_configuration(*subject).value_or(*subject);
+  const SweepFile file = read_sweep_file(source);
   options.run.resources = file.resources;
-  return run_sweep(plan(*subject, file, options, folder), options.run);
+  return run_sweep(plan(source, file, options, folder), options.run);
 }
 
 }  // namespace polymath

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/configuration.hpp"
 #include "cli/toml.hpp"
 #include "common/errors.hpp"
 #include "common/hash.hpp"
@@ -151,10 +152,11 @@ void multiply(SweepFile& sweep, const std::vector<Variant>& axis, const toml::no
 }
 
 void read_key(SweepFile& sweep, const Path& folder, std::string_view key, const toml::node& value) {
-  if (key == "config" || key == "data" || key == "vectors") {
-    (key == "config" ? sweep.config
-     : key == "data" ? sweep.data
-                     : sweep.vectors) = folder / text_of(value, key);
+  if (key == "config") {
+    const Path name = text_of(value, key);
+    sweep.config = find_configuration(name, folder).value_or(folder / name);
+  } else if (key == "data" || key == "vectors") {
+    (key == "data" ? sweep.data : sweep.vectors) = folder / text_of(value, key);
   } else if (key == "split") {
     sweep.split = text_of(value, key);
     if (sweep.split != "valid" && sweep.split != "test")

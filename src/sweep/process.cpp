@@ -73,9 +73,4 @@ Process::Result Process::run() const {
           errors.written()};
 }
 
-Path checkout() {
-  const char* root = std::getenv("POLYMATH_ROOT");
-  return root != nullptr ? root : POLYMATH_SOURCE;
-}
-
 }  // namespace polymath::sweep

@@ -27,7 +27,4 @@ struct Process {
   Result run() const;
 };
 
-/// The checkout, which has launch/ and cluster/.
-Path checkout();
-
 }  // namespace polymath::sweep

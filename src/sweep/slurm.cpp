@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "common/errors.hpp"
+#include "common/installation.hpp"
 #include "common/text.hpp"
 #include "sweep/process.hpp"
 
@@ -69,7 +70,7 @@ JobArray::JobArray(const Sweep& sweep, const std::vector<Trial>& trials, const R
 }
 
 std::string JobArray::run_submit(const std::string& mode) const {
-  Process submit{{(checkout() / "cluster/submit").string(), mode}};
+  Process submit{{(shipped_files() / "cluster/submit").string(), mode}};
   submit.words.insert(submit.words.end(), words_.begin(), words_.end());
   const auto result = submit.run();
   if (result.status == Process::kNotFound && result.errors.empty())

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "common/hash.hpp"
+#include "common/installation.hpp"
 #include "common/lines.hpp"
 #include "common/log.hpp"
 #include "evaluation/scorer.hpp"
@@ -82,7 +83,7 @@ class Attempt {
     Process process{
         {fs::read_symlink("/proc/self/exe").string()}, folder_.log(), yields ? wants_to_stop_ : nullptr};
     if (ranks_ > 1)
-      process.words = {"env", "POLYMATH_BUILT=1",    "bash", (checkout() / "launch/run").string(),
+      process.words = {"env", "POLYMATH_BUILT=1",    "bash", (shipped_files() / "launch/run").string(),
                        "-n",  std::to_string(ranks_)};
     process.words.insert(process.words.end(), arguments.begin(), arguments.end());
     process.words.insert(process.words.end(),
