@@ -20,6 +20,7 @@ add_subdirectory(src/models)
 add_subdirectory(src/distributed)
 add_subdirectory(src/decoding)
 add_subdirectory(src/training)
+add_subdirectory(src/inspection)
 add_subdirectory(src/cli)
 
 include(cmake/Install.cmake)

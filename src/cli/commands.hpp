@@ -7,6 +7,7 @@ namespace polymath {
 
 ExitStatus import_command(Arguments& arguments);
 ExitStatus pack_command(Arguments& arguments);
+ExitStatus inspect_command(Arguments& arguments);
 ExitStatus train_command(Arguments& arguments);
 ExitStatus generate_command(Arguments& arguments);
 ExitStatus evaluate_command(Arguments& arguments);

@@ -23,6 +23,7 @@ constexpr std::array kCommands = {
     Command{"import", "Turn a published corpus, or the synthetic demo, into JSON Lines.", import_command},
     Command{"pack", "Tokenize a corpus, retrieve each sample's knowledge and write an HDF5 pack.",
             pack_command},
+    Command{"inspect", "Show what a pack holds, or how far a run has come.", inspect_command},
     Command{"train", "Train a model, or resume its training.", train_command},
     Command{"generate", "Answer each sample of a split.", generate_command},
     Command{"evaluate", "Score a run's answers to a split.", evaluate_command},

@@ -1,0 +1,162 @@
+#include "inspection/pack_summary.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "corpus/retrieval.hpp"
+#include "inspection/survey.hpp"
+#include "sweep/table.hpp"
+
+namespace polymath::inspection {
+namespace {
+
+constexpr size_t kWordsListed = 10;
+
+double ratio(int64_t part, int64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string share(int64_t part, int64_t whole) {
+  return fmt::format("{} ({:.1f}%)", part, 100 * ratio(part, whole));
+}
+
+struct Split {
+  Split(const Pack& pack, std::string_view split, const Limits& limits)
+      : name(split), dataset(pack.split(split)), survey(*dataset, pack.lexicon().words, limits) {}
+
+  std::string_view name;
+  std::unique_ptr<Dataset> dataset;
+  Survey survey;
+};
+
+class Summary {
+ public:
+  Summary(const Pack& pack, const Limits& limits) : limits_(limits) {
+    for (const std::string_view split : kSplits) splits_.emplace_back(pack, split, limits);
+    add_sizes();
+    add_coverage();
+    add_unknown_words();
+    add_cuts();
+  }
+
+  std::string text() const { return sweep::as_text(table_) + commonest_unsayable(); }
+
+ private:
+  template <class Cell>
+  void row(std::string_view label, Cell cell) {
+    auto& cells = table_.emplace_back(1, std::string(label));
+    for (const Split& split : splits_) cells.push_back(fmt::format("{}", std::invoke(cell, split)));
+  }
+
+  void heading(std::string_view title) {
+    if (!table_.empty()) table_.emplace_back();
+    row(title, &Split::name);
+  }
+
+  void add_sizes() {
+    heading("Sizes");
+    row("  dialogues", [](const Split& split) { return split.dataset->dialogues(); });
+    row("  samples", [](const Split& split) { return split.dataset->entries().size(); });
+    if (std::ranges::any_of(splits_,
+                            [](const Split& split) { return split.survey.samples == Survey::kMostSamples; }))
+      row("  samples read for what follows", [](const Split& split) { return split.survey.samples; });
+    row("  words of responses", [](const Split& split) { return split.survey.response_words; });
+    row("  knowledge is an oracle",
+        [](const Split& split) { return split.dataset->oracle() ? "yes" : "no"; });
+  }
+
+  void add_coverage() {
+    constexpr std::array<std::string_view, kSources> kUnits = {"words", "triples", "words", "words", "cells"};
+    heading("Coverage");
+    for (size_t source = 0; source < kSources; ++source) {
+      const auto tally = [&](const Split& split) { return split.survey.sources[source]; };
+      row(fmt::format("  samples with {}", kSourceNames[source]),
+          [&](const Split& split) { return share(tally(split).samples, split.survey.samples); });
+      if (std::ranges::all_of(splits_, [&](const Split& split) { return tally(split).samples == 0; }))
+        continue;
+      row(fmt::format("    mean {}", kUnits[source]), [&](const Split& split) {
+        return fmt::format("{:.1f}", ratio(tally(split).size, tally(split).samples));
+      });
+      row("    words of responses found there", [&](const Split& split) {
+        return share(tally(split).response_words, split.survey.response_words);
+      });
+    }
+  }
+
+  void add_unknown_words() {
+    heading("Unknown words of responses");
+    row("  outside the vocabulary",
+        [](const Split& split) { return share(split.survey.unknown_words, split.survey.response_words); });
+    row("  and in no source either", [](const Split& split) {
+      int64_t uses = 0;
+      for (const auto& [word, count] : split.survey.unsayable) uses += count;
+      return share(uses, split.survey.response_words);
+    });
+  }
+
+  void add_cuts() {
+    heading("Samples cut by limits");
+    const auto cut_in = [](Source source) {
+      return [source](const Split& split) {
+        return share(split.survey.sources[source].cut, split.survey.samples);
+      };
+    };
+    const auto model_row = [&](std::string_view key, int64_t limit, auto cell) {
+      if (limit > 0 && limit < Limits::kNone) row(fmt::format("  model.{} = {}", key, limit), cell);
+    };
+    row(fmt::format("  at the limit of {} triples", kMostFacts), cut_in(kTriples));
+    model_row("history_words", limits_.history_words, cut_in(kHistory));
+    model_row("text_words", limits_.text_words, cut_in(kText));
+    model_row("infobox_words", limits_.infobox_words, cut_in(kInfobox));
+    model_row("response_words", limits_.response_words,
+              [](const Split& split) { return share(split.survey.responses_cut, split.survey.samples); });
+  }
+
+  std::string commonest_unsayable() const {
+    std::map<std::string_view, int64_t> uses;
+    for (const Split& split : splits_) {
+      for (const auto& [word, count] : split.survey.unsayable) uses[word] += count;
+    }
+    std::vector<std::pair<std::string_view, int64_t>> words(uses.begin(), uses.end());
+    std::ranges::stable_sort(words, std::greater(), [](const auto& entry) { return entry.second; });
+    words.resize(std::min(words.size(), kWordsListed));
+    std::vector<std::string> listed;
+    listed.reserve(words.size());
+    for (const auto& [word, count] : words) listed.push_back(fmt::format("{} {}", quote(word), count));
+    if (listed.empty()) return "";
+    return fmt::format("\nThe commonest words that a model can neither generate nor copy: {}\n",
+                       fmt::join(listed, ", "));
+  }
+
+  Limits limits_;
+  std::vector<Split> splits_;
+  sweep::Table table_;
+};
+
+}  // namespace
+
+std::string describe_pack(const Pack& pack, const Limits& limits) {
+  const Lexicon& lexicon = pack.lexicon();
+  const auto size = [](const Vocabulary& vocabulary) { return vocabulary.words().size(); };
+  return fmt::format(
+      "fingerprint: {}\ntokenizer: {}\nvocabularies: {} words, {} entities, {} relations, {} infobox keys, "
+      "{} tables\n\n{}",
+      printable(pack.fingerprint()), name_of(lexicon.tokenizer), size(lexicon.words), size(lexicon.entities),
+      size(lexicon.relations), size(lexicon.keys), size(lexicon.tables), Summary(pack, limits).text());
+}
+
+std::string describe_sample(const Pack& pack, std::string_view split, int64_t number, const Limits& limits) {
+  const auto dataset = pack.split(split);
+  if (const int64_t samples = std::ssize(dataset->entries()); number < 0 || number >= samples)
+    refuse("there is no sample {}: {} has samples 0 to {}", number, split, samples - 1);
+  const SampleView view(dataset->read({&number, 1}).front(), limits);
+  return fmt::format(
+      "Sample {} of {}, from the dialogue {}. A <word> is unknown, and [these words] are one.\n{}", number,
+      split, quote(view.sample.dialogue->id()), view.describe(pack.lexicon().words));
+}
+
+}  // namespace polymath::inspection
