@@ -8,7 +8,22 @@
 #include <array>
 #include <cstdlib>
 
+#include "common/text.hpp"
+
 namespace polymath::log {
+namespace {
+
+/// A message may hold the user's keys and file names.
+std::string printable_lines(std::string_view message) {
+  std::string shown;
+  for (size_t end = message.find('\n'); end != std::string_view::npos; end = message.find('\n')) {
+    shown += printable(message.substr(0, end)) + '\n';
+    message.remove_prefix(end + 1);
+  }
+  return shown + printable(message);
+}
+
+}  // namespace
 
 void start(int rank) {
   auto logger =
@@ -30,7 +45,7 @@ void copy_to(const Path& file) {
 void write(Level level, std::string_view message) {
   constexpr std::array kLevels = {spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   show_status("");
-  spdlog::log(kLevels[static_cast<size_t>(level)], message);
+  spdlog::log(kLevels[static_cast<size_t>(level)], printable_lines(message));
 }
 
 bool on_terminal() {
@@ -41,7 +56,7 @@ bool on_terminal() {
 
 void show_status(std::string_view line) {
   // Wrapping is off while the line is drawn, or a narrow terminal would fill with copies of it.
-  if (on_terminal()) fmt::print(stderr, "\r\x1b[K\x1b[?7l{}\x1b[?7h", line);
+  if (on_terminal()) fmt::print(stderr, "\r\x1b[K\x1b[?7l{}\x1b[?7h", printable(line));
 }
 
 }  // namespace polymath::log

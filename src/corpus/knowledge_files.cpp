@@ -83,8 +83,7 @@ void KnowledgeFiles::add_from_corpus(const Path& corpus) {
     if (kind != kKinds.end()) {
       (this->*kind->paths).push_back(folder);
     } else {
-      log::warn("{} is not read: knowledge goes in tables/, triples/, texts/ or infoboxes/",
-                printable(folder.string()));
+      log::warn("{} is not read: knowledge goes in tables/, triples/, texts/ or infoboxes/", folder.string());
     }
   }
 }
@@ -103,7 +102,7 @@ void read_knowledge(const KnowledgeFiles& files, KnowledgeSink& sink) {
   for (size_t kind = 0; kind < kKinds.size(); ++kind) {
     if (const std::vector<Path>& others = listings[kind].others; !others.empty()) {
       log::warn("{} files among the {} are of other kinds and are not read, such as {}", others.size(),
-                kKinds[kind].name, printable(others.front().string()));
+                kKinds[kind].name, others.front().string());
     }
     for (const Path& file : listings[kind].files) kKinds[kind].read(file, sink);
   }

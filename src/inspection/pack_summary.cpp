@@ -71,8 +71,14 @@ class Summary {
 
   void add_coverage() {
     constexpr std::array<std::string_view, kSources> kUnits = {"words", "triples", "words", "words", "cells"};
+    const std::array<bool, kSources> is_read = {true, limits_.triples, limits_.text_words > 0,
+                                                limits_.infobox_words > 0, limits_.tables};
     heading("Coverage");
     for (size_t source = 0; source < kSources; ++source) {
+      if (!is_read[source]) {
+        table_.push_back({fmt::format("  the model reads no {}", kSourceNames[source])});
+        continue;
+      }
       const auto tally = [&](const Split& split) { return split.survey.sources[source]; };
       row(fmt::format("  samples with {}", kSourceNames[source]),
           [&](const Split& split) { return share(tally(split).samples, split.survey.samples); });

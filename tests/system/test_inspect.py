@@ -68,6 +68,7 @@ def test_a_configuration_shows_what_its_model_reads(tmp_path, data):
     assert "History, less 3 words that are cut\n  turns[0]: <test0> please\n" in text
     assert "texts.test0: <it> costs\n" in text
     assert "tables.inns" not in text
+    assert "the model reads no tables" in text
     text = inspect(data, "--config", tiny_configuration(tmp_path, "kokhan"))
     assert "tables.inns[0]" in text
     assert "triples[0]" not in text
@@ -94,6 +95,9 @@ def test_users_text_cannot_steer_the_terminal(tmp_path):
     text = inspect(pack(tmp_path))
     assert "inn?]0;title??2J?" in text
     assert text.replace("\n", "").isprintable()
+    write_lines(tmp_path / "test.jsonl", [dialogue(name) | {"knowledge": {"texts": {name: 5}}}])
+    message = polymath("pack", tmp_path, "--out", tmp_path / "pack.h5", status=2).stderr
+    assert "texts.inn?]0;title??2J?: must be a string" in message
 
 
 def test_a_run_while_it_trains_after_a_kill_and_at_its_end(tiny_run):

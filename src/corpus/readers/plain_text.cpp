@@ -44,7 +44,7 @@ void require_utf8(std::string_view text, std::string_view file, int64_t line) {
 std::string name_from(const Path& file) {
   const std::string stem = file.stem().string();
   if (trim(stem).empty() || find_invalid_utf8(stem) != std::string::npos)
-    refuse("{}: the file's name is blank or not UTF-8", printable(file.string()));
+    refuse("{}: the file's name is blank or not UTF-8", file.string());
   std::string name;
   icu::StringByteSink sink(&name);
   UErrorCode status = U_ZERO_ERROR;
