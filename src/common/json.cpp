@@ -28,6 +28,7 @@ std::string_view name_of(JsonKind kind) {
 class TreeBuilder {
  public:
   explicit TreeBuilder(JsonValue& root) : root_(root) {}
+  virtual ~TreeBuilder() = default;
 
   std::string error;
   size_t error_offset = std::string_view::npos;
@@ -45,20 +46,20 @@ class TreeBuilder {
   }
   bool string(const std::string& value) { return leaf(JsonKind::kString, value); }
   static bool binary(const nlohmann::json::binary_t& /*value*/) { return false; }
-  bool start_array(size_t /*size*/) { return open(JsonKind::kArray); }
-  bool start_object(size_t /*size*/) { return open(JsonKind::kObject); }
+  virtual bool start_array(size_t /*size*/) { return open(JsonKind::kArray); }
+  virtual bool start_object(size_t /*size*/) { return open(JsonKind::kObject); }
 
-  bool key(const std::string& key) {
+  virtual bool key(const std::string& key) {
     key_ = key;
     return true;
   }
 
-  bool end_array() {
+  virtual bool end_array() {
     open_.pop_back();
     return true;
   }
 
-  bool end_object() {
+  virtual bool end_object() {
     std::vector<std::string_view> keys;
     for (const JsonValue& member : open_.back()->items) keys.emplace_back(member.key);
     std::ranges::sort(keys);
@@ -67,7 +68,7 @@ class TreeBuilder {
       error_value = open_.back();
       return false;
     }
-    return end_array();
+    return TreeBuilder::end_array();
   }
 
   bool parse_error(size_t offset, const std::string& /*token*/, const std::exception& cause) {
@@ -139,18 +140,18 @@ struct TrackedBytes : std::istreambuf_iterator<char> {
 };
 
 /// Gives away the root's items as they are finished.
-class ItemBuilder : public TreeBuilder {
+class ItemBuilder final : public TreeBuilder {
  public:
   using Take = std::function<void(const JsonValue&, int64_t)>;
 
   ItemBuilder(JsonValue& root, Cursor& cursor, const Take& take)
       : TreeBuilder(root), root_(root), cursor_(cursor), take_(take) {}
 
-  bool key(const std::string& key) { return start() && TreeBuilder::key(key); }
-  bool start_array(size_t size) { return start() && TreeBuilder::start_array(size); }
-  bool start_object(size_t size) { return start() && TreeBuilder::start_object(size); }
-  bool end_array() { return hand_over() && TreeBuilder::end_array() && hand_over(); }
-  bool end_object() { return hand_over() && TreeBuilder::end_object() && hand_over(); }
+  bool key(const std::string& key) override { return start() && TreeBuilder::key(key); }
+  bool start_array(size_t size) override { return start() && TreeBuilder::start_array(size); }
+  bool start_object(size_t size) override { return start() && TreeBuilder::start_object(size); }
+  bool end_array() override { return hand_over() && TreeBuilder::end_array() && hand_over(); }
+  bool end_object() override { return hand_over() && TreeBuilder::end_object() && hand_over(); }
 
  private:
   bool start() {

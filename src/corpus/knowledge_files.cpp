@@ -19,7 +19,7 @@ namespace {
 
 struct Kind {
   std::string_view name;
-  std::vector<Path> KnowledgeFiles::*paths;
+  std::vector<Path> KnowledgeFiles::* paths;
   std::string_view extensions;  ///< of the files that a folder stands for
   void (*read)(const Path&, KnowledgeSink&);
 };

@@ -99,7 +99,7 @@ TEST(TableFile, TakesNoRowForAHeaderOrTitle) {
            {"name,tags,note\nAlder,a;b\nBirch,c;d\nCedar,e;f\n", "name=Alder tags=a;b note="},
            {"name,near,\"price\r\n (EUR)\",near\nAlder,mill,5,lake\n",
             "name=Alder near=mill|lake price (EUR)=5"},
-           {"name\tsize\n\"The Mill\" inn\t5\" wide\n", "name=\"The Mill\" inn size=5\" wide"},
+           {"name\tsize\n\"The Mill\" inn\t5\" wide\n", R"(name="The Mill" inn size=5" wide)"},
        }) {
     const std::vector<Row> rows = table(bytes).rows;
     std::vector<std::string> cells;
@@ -194,8 +194,7 @@ TEST(TableFile, ARowMayBeCutAnywhereBetweenTwoReads) {
   const std::string row = "\"é \"\"a\"\"\r\nb\",5\r\n";
   const std::string start = "name,price\r\nfirst,";
   for (size_t before = 0; before <= row.size() + 2; ++before) {
-    const Collected all =
-        table(start + std::string((1U << 18U) - start.size() - before, '1') + "\r\n" + row + "last,6");
+    const Collected all = table(fmt::format("{:1<{}}\r\n{}last,6", start, (1U << 18U) - before, row));
     ASSERT_THAT(all.lines, ElementsAre(2, 3, 5)) << before;
     ASSERT_EQ(all.rows[1], (Row{{"name", {"é \"a\"\nb"}}, {"price", {"5"}}}));
   }

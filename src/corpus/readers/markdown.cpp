@@ -203,7 +203,7 @@ class BlockParser {
   void add(Block block) {
     const std::string_view text = trim(block.text);
     if (text.empty()) return;
-    const int64_t blank_lines = std::count(std::as_const(block.text).data(), text.data(), '\n');
+    const int64_t blank_lines = std::ranges::count(block.text.substr(0, block.text.find(text.front())), '\n');
     blocks_.push_back({std::string(text), block.line + blank_lines, block.level});
   }
 

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "common/log.hpp"
 #include "common/text.hpp"
@@ -110,9 +109,10 @@ class Columns {
   explicit Columns(const csv::Reader& reader, Records rows) : reader_(reader) {
     std::vector<std::string> names = rows[0].cells;
     targets_.assign(names.size(), kUnnamed);
+    const size_t first_named =
+        std::ranges::find_if_not(names, [](const auto& name) { return name.empty(); }) - names.begin();
     for (const size_t column : unnamed_columns(rows)) {
-      const bool is_corner =
-          column < names.size() && std::all_of(&names[0], &names[column], std::mem_fn(&std::string::empty));
+      const bool is_corner = column < first_named;
       if (is_corner && holds_row_numbers(rows, column)) {
         targets_[column] = kDropped;
       } else if (is_corner && std::ranges::count(names, "name") == 0) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <ranges>
 
 #include "common/text.hpp"
 #include "corpus/readers/csv.hpp"
@@ -51,10 +52,10 @@ Layout find_layout(const csv::Reader& reader) {
   if (first == head.end())
     reader.refuse(head[0],
                   "a triple is three cells: head, relation and tail, parted by commas, semicolons or tabs");
-  if (const auto columns = as_header(*first)) return {&*first, *columns, true};
-  // A title may have commas in it.
-  if (const auto second = first + 1; second != head.end() && as_header(*second))
-    return {&*second, *as_header(*second), true};
+  // The second too, since a title may have commas in it.
+  for (const Record& row : std::span(first, head.end()) | std::views::take(2)) {
+    if (const auto columns = as_header(row)) return {&row, *columns, true};
+  }
 
   for (const Record& above : std::span(head.begin(), first)) {
     if (above.filled() > 1 && !above.is_comment() && !first->after_gap)
