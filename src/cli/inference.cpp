@@ -29,7 +29,7 @@ void InferenceOptions::declare(Arguments& arguments) {
 
 std::vector<std::string> InferenceOptions::all_overrides() const {
   std::vector<std::string> all = overrides;
-  if (beam) all.push_back(fmt::format("search.beam={}", *beam));
+  if (beam) all.insert(all.end(), {fmt::format("search.beam={}", *beam), "search.draws=0"});
   return all;
 }
 

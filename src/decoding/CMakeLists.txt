@@ -1,3 +1,3 @@
 polymath_library(decoding
-  passes.cpp search.cpp
+  consensus.cpp passes.cpp search.cpp
   PUBLIC polymath::distributed polymath::evaluation polymath::models)

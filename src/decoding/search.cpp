@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "corpus/vocabulary.hpp"
+#include "decoding/consensus.hpp"
 #include "models/model.hpp"
 
 namespace polymath {
@@ -76,7 +77,7 @@ class BeamSearch {
     std::vector<int64_t> words;
     for (const Row& row : rows_) {
       parents.push_back(row.parent);
-      words.push_back(row.hypothesis.words.empty() ? int64_t{kBegin} : row.hypothesis.words.back());
+      words.push_back(row.hypothesis.last_word());
     }
     const Tensor table = decoder_.advance(parents, words).cpu().contiguous();
     const std::vector<Row> rows = std::exchange(rows_, {});
@@ -85,21 +86,10 @@ class BeamSearch {
       Shortlist shortlist(beams_[sample].width);
       for (; row < std::ssize(rows) && rows[row].sample == sample; ++row) {
         const std::span<float> next(ops::floats(table) + row * table.size(1), table.size(1));
-        constrain(rows[row].hypothesis, next);
+        constrain(rows[row].hypothesis, settings_, next);
         shortlist.offer(row, rows[row].hypothesis.score, next);
       }
       for (const Candidate& candidate : shortlist.best()) extend(rows[candidate.row], candidate);
-    }
-  }
-
-  void constrain(const Hypothesis& hypothesis, std::span<float> next) const {
-    next[kPad] = next[kBegin] = kForbidden;
-    if (!settings_.allow_unknown) next[kUnknown] = kForbidden;
-    if (std::ssize(hypothesis.words) < settings_.min_words) next[kEnd] = kForbidden;
-    if (settings_.repeat_penalty == 0) return;
-    for (auto word = hypothesis.words.begin(); word != hypothesis.words.end(); ++word) {
-      if (std::find(hypothesis.words.begin(), word, *word) == word)
-        next[*word] -= static_cast<float>(settings_.repeat_penalty);
     }
   }
 
@@ -129,8 +119,12 @@ class BeamSearch {
 
 }  // namespace
 
+int64_t Hypothesis::last_word() const { return words.empty() ? int64_t{kBegin} : words.back(); }
+
 void SearchSettings::declare(Settings& settings) {
   settings.add("search.beam", beam).within(1, 1000).may_change_on_resume();
+  settings.add("search.draws", draws).within(0, 1000).may_change_on_resume();
+  settings.add("search.temperature", temperature).within(0.01, 100).may_change_on_resume();
   settings.add("search.max_words", max_words).within(1, 4096).may_change_on_resume();
   settings.add("search.min_words", min_words).within(0, 4096).may_change_on_resume();
   settings.add("search.repeat_penalty", repeat_penalty).within(0, 1e9).may_change_on_resume();
@@ -139,8 +133,23 @@ void SearchSettings::declare(Settings& settings) {
   settings.add("search.batch", batch).within(1, 65'536).may_change_on_resume();
 }
 
+void constrain(const Hypothesis& hypothesis, const SearchSettings& settings, std::span<float> next) {
+  next[kPad] = next[kBegin] = kForbidden;
+  if (!settings.allow_unknown) next[kUnknown] = kForbidden;
+  if (std::ssize(hypothesis.words) < settings.min_words) next[kEnd] = kForbidden;
+  if (settings.repeat_penalty == 0) return;
+  for (auto word = hypothesis.words.begin(); word != hypothesis.words.end(); ++word) {
+    if (std::find(hypothesis.words.begin(), word, *word) == word)
+      next[*word] -= static_cast<float>(settings.repeat_penalty);
+  }
+}
+
 std::vector<Hypothesis> search(Decoder& decoder, int64_t samples, const SearchSettings& settings) {
-  return BeamSearch(decoder, samples, settings).run();
+  if (settings.draws == 0 || settings.beam > 1) return BeamSearch(decoder, samples, settings).run();
+  std::vector<Hypothesis> answers;
+  for (const std::vector<Drawn>& drawn : draw_answers(decoder, samples, settings))
+    answers.push_back(drawn.empty() ? Hypothesis{} : consensus_of(drawn));
+  return answers;
 }
 
 }  // namespace polymath

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "common/settings.hpp"
@@ -28,10 +29,17 @@ struct Hypothesis {
   std::vector<int64_t> words;  ///< without the end mark
   std::vector<Said> said;
   double score = 0;
+
+  /// kBegin at first.
+  int64_t last_word() const;
 };
 
-/// The best answer to each of the decoder's samples. A sample's beam narrows by one for each hypothesis that
-/// ends, so a beam of one is greedy search, and one wide enough is exhaustive.
+/// Changes the log-probabilities of the next word as the settings ask.
+void constrain(const Hypothesis& hypothesis, const SearchSettings& settings, std::span<float> next);
+
+/// The best answer to each of the decoder's samples, by consensus if there are draws and no wider beam. A
+/// sample's beam narrows by one for each hypothesis that ends, so a beam of one is greedy search, and one
+/// wide enough is exhaustive.
 std::vector<Hypothesis> search(Decoder& decoder, int64_t samples, const SearchSettings& settings);
 
 }  // namespace polymath

@@ -4,6 +4,7 @@
 
 #include "models/kokhan/recipe.hpp"
 #include "models/mske/recipe.hpp"
+#include "models/weave/recipe.hpp"
 
 namespace polymath {
 namespace {
@@ -19,7 +20,8 @@ std::unique_ptr<ModelRecipe> make() {
 }
 
 constexpr std::array kModels = {Registered{"mske", make<mske::Recipe>},
-                                Registered{"kokhan", make<kokhan::Recipe>}};
+                                Registered{"kokhan", make<kokhan::Recipe>},
+                                Registered{"weave", make<weave::Recipe>}};
 
 }  // namespace
 

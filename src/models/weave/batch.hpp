@@ -1,0 +1,81 @@
+#pragma once
+
+#include <vector>
+
+#include "models/model.hpp"
+#include "models/targets.hpp"
+#include "models/weave/trail.hpp"
+
+namespace polymath::weave {
+
+/// Tokens, cells or steps, ready to be embedded.
+struct Items {
+  Ids words;
+  Ids is_value;
+  Ids symbols;
+  int64_t bag = 1;  ///< symbols an item
+  Ids row_keys;
+};
+
+/// Cells that each hear one token.
+struct Ties {
+  Ids cells;
+  Ids tokens;
+};
+
+/// The positions of some answers, each with all that its trail says.
+struct Steps {
+  Items inputs;
+  Ids flags;       ///< [steps, width]
+  Tensor sources;  ///< [steps, width]: each entry's share in the last word
+  Blocks entries;
+  Blocks history;
+};
+
+struct WeaveBatch final : Batch {
+  std::vector<Scene> scenes;
+
+  Items tokens;
+  Timeline forward, backward;
+  Ids last_tokens;  ///< of each history
+  Ids last_turns;   ///< the first token of each history's last turn
+
+  Items cells;
+  Ids cell_samples, cell_rows;
+  Ties mentions, comparisons;
+
+  Items rows;
+  Ids row_samples;
+  Blocks row_cells;
+  Blocks row_histories;
+
+  Ids entries;                      ///< sample by sample, numbered through all tokens and then all cells
+  std::vector<Span> entry_spans;    ///< of each sample
+  std::vector<Span> history_spans;  ///< within `entries`
+  int64_t width = 0;                ///< the most entries of a sample
+
+  Targets gold;  ///< in the vocabulary's numbers
+  Steps steps;
+  Tensor barred;  ///< [targets, width + 1]: kMasked for each entry, and then the vocabulary, that cannot give
+                  ///< the gold word
+};
+
+/// Gathers steps, sample by sample.
+class StepWriter {
+ public:
+  StepWriter(const WeaveBatch& batch, int64_t steps, bool with_trail);
+
+  void add(int64_t sample, const Trail& trail);
+  Steps finish(Ids row_keys) const;
+
+ private:
+  const WeaveBatch& batch_;
+  bool with_trail_;
+  std::vector<int64_t> samples_, words_, is_value_, symbols_, flags_;
+  Tensor sources_;
+};
+
+std::unique_ptr<WeaveBatch> collate(std::vector<Sample> samples, Purpose purpose, const Symbols& symbols,
+                                    const Recipe& recipe);
+
+}  // namespace polymath::weave

@@ -1,0 +1,117 @@
+#include "models/weave/history.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "common/text.hpp"
+
+namespace polymath::weave {
+namespace {
+
+constexpr int32_t kMostTurns = 64;
+constexpr int32_t kMostTurnWords = 1024;  // the last ones
+constexpr std::string_view kDigits = "0123456789";
+
+/// Spaces stand around the text, so that even a two-letter word has a run.
+template <class Visit>
+void for_each_run(std::string_view text, Visit visit) {
+  uint32_t run = ' ';
+  for (size_t index = 0; index <= text.size(); ++index) {
+    run = run << 8U | static_cast<uint8_t>(index < text.size() ? text[index] : ' ');
+    const bool at_edge = index == 2 || index == text.size();
+    // Chinese sets no spaces, so an edge counts only beside an ASCII letter or digit.
+    if (index >= 2 && (!at_edge || (run & 0x80808080U) == 0)) visit(run);
+  }
+}
+
+}  // namespace
+
+std::string loosely(std::string_view spelling) {
+  std::string loose = fold_case(spelling);
+  std::ranges::replace(loose, '_', ' ');
+  return loose;
+}
+
+std::optional<double> amount_of(std::string_view value) {
+  constexpr size_t kLongestSign = 3;  // in bytes, as of a currency
+  constexpr size_t kLongestUnit = 9;
+  const size_t begin = value.find_first_of(kDigits);
+  if (begin > kLongestSign) return std::nullopt;
+  const size_t end = value.find_last_of(kDigits) + 1;
+  if (value.size() - end > kLongestUnit) return std::nullopt;
+
+  std::string digits;
+  for (size_t index = begin; index < end; ++index) {
+    const bool groups_thousands =
+        value[index] == ',' && std::min(value.find_first_not_of(kDigits, index + 1), end) == index + 4;
+    if (!groups_thousands) digits += value[index] == ',' ? '.' : value[index];
+  }
+  if (digits.size() > 1 && digits[0] == '0' && digits[1] != '.') return std::nullopt;
+  double amount = 0;
+  const char* last = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), last, amount, std::chars_format::fixed);
+  if (stop != last || error != std::errc()) return std::nullopt;
+  return value.starts_with('-') ? -amount : amount;
+}
+
+void Shingles::add(std::string_view text) {
+  for_each_run(text, [&](uint32_t run) { runs_.insert(run); });
+}
+
+int32_t Shingles::overlap(std::string_view text) const {
+  int32_t runs = 0;
+  int32_t held = 0;
+  for_each_run(text, [&](uint32_t run) {
+    ++runs;
+    held += runs_.contains(run) ? 1 : 0;
+  });
+  return runs == 0 ? 0 : (kAll * held + runs / 4) / runs;
+}
+
+History::History(const Sample& sample, const NameIndex& values) : mentions(values.size()), sample_(sample) {
+  for (int32_t ago = std::min(sample.view.turn, kMostTurns); ago > 0; --ago) read_turn(ago, values);
+}
+
+bool History::is_own(int32_t ago) const {
+  const Speaker speaker = sample_.dialogue->turns[sample_.view.turn - ago].speaker;
+  return speaker == Speaker::kPeer ? ago % 2 == 0 : speaker == Speaker::kSystem;
+}
+
+void History::read_turn(int32_t ago, const NameIndex& values) {
+  const EncodedDialogue& dialogue = *sample_.dialogue;
+  Span tokens = dialogue.turns[sample_.view.turn - ago].tokens;
+  tokens.begin = std::max(tokens.begin, tokens.end - kMostTurnWords);
+  std::string text;
+  std::vector<size_t> begins, ends;
+  std::vector<Amount> stated;
+  for (int32_t token = tokens.begin; token < tokens.end; ++token) {
+    const std::string_view spelling = dialogue.spelling(dialogue.tokens[token].word);
+    if (dialogue.tokens[token].spaced != 0) text += ' ';
+    begins.push_back(text.size());
+    ends.push_back((text += spelling).size());
+    if (const auto amount = amount_of(spelling)) stated.push_back({*amount, token});
+  }
+  text = loosely(text);
+
+  all.add(text);
+  if (ago == 1) last_turn.add(text);
+  if (ago > 1 && ago <= 5 && !is_own(ago)) asked_earlier.add(text);
+  if (ago <= 3 && !is_own(ago) && !stated.empty()) amounts = std::move(stated);
+
+  for (int32_t first = 0, next = 1; first < tokens.size(); first = next++) {
+    int32_t longest = -1;
+    values.for_each_prefix(std::string_view(text).substr(begins[first]), [&](int32_t value, size_t length) {
+      const auto end = std::ranges::lower_bound(ends, begins[first] + length);
+      if (*end != begins[first] + length) return;
+      longest = value;
+      next = static_cast<int32_t>(end - ends.begin()) + 1;
+    });
+    if (longest < 0) continue;
+    named.push_back({{tokens.begin + first, tokens.begin + next}, longest});
+    Mention& mention = mentions[longest];
+    mention = {ago, tokens.begin + next - 1, is_own(ago) ? mention.asked_ago : ago};
+  }
+}
+
+}  // namespace polymath::weave

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/encoded.hpp"
+#include "corpus/names.hpp"
+
+// What the turns before a sample say of its knowledge.
+namespace polymath::weave {
+
+/// A spelling without its letter case, and with underscores as spaces.
+std::string loosely(std::string_view spelling);
+
+/// The amount that a short value such as "815", "$1,200.50" or "3 miles" states. A code such as "00123" has
+/// none.
+std::optional<double> amount_of(std::string_view value);
+
+/// The runs of four bytes in some texts: a measure of likeness that needs no words.
+class Shingles {
+ public:
+  void add(std::string_view text);
+  /// How much of `text` they hold, from 0 for nothing to kAll.
+  int32_t overlap(std::string_view text) const;
+
+  static constexpr int32_t kAll = 4;
+
+ private:
+  boost::unordered_flat_set<uint32_t> runs_;
+};
+
+class History {
+ public:
+  /// Turns count back from the response: the last is 1 ago, and 0 is never.
+  struct Mention {
+    int32_t ago = 0;        ///< of the latest
+    int32_t token = -1;     ///< the last of the latest, in the dialogue's array
+    int32_t asked_ago = 0;  ///< of the latest by the other side
+  };
+  struct Amount {
+    double value;
+    int32_t token;
+  };
+  struct Named {
+    Span tokens;
+    int32_t value;
+  };
+
+  /// `values` are spelled loosely.
+  History(const Sample& sample, const NameIndex& values);
+
+  /// Whether the side that is to answer spoke that turn.
+  bool is_own(int32_t ago) const;
+
+  std::vector<Mention> mentions;  ///< of each value
+  std::vector<Named> named;       ///< in the order said
+  std::vector<Amount> amounts;    ///< of the other side's latest turn with any, unless that is long past
+  Shingles last_turn;
+  Shingles asked_earlier;  ///< the other side's two turns before that
+  Shingles all;
+
+ private:
+  void read_turn(int32_t ago, const NameIndex& values);
+
+  const Sample& sample_;
+};
+
+}  // namespace polymath::weave

@@ -1,0 +1,190 @@
+#include "models/weave/network.hpp"
+
+#include <cmath>
+
+#include "ops/attention.hpp"
+#include "ops/dropout.hpp"
+#include "ops/flags.hpp"
+#include "ops/rows.hpp"
+
+namespace polymath::weave {
+namespace {
+
+// A word is one embedding among the many of its clues, and must not drown in them.
+constexpr double kWordGain = 3;
+
+float inverse_root(int64_t width) { return 1 / std::sqrt(static_cast<float>(width)); }
+
+}  // namespace
+
+Network::Network(ParameterSet& parameters, const std::string& name, const Symbols& symbols,
+                 const Recipe& recipe)
+    : recipe_(recipe),
+      hidden_(recipe.hidden),
+      words_(parameters, name + "words", symbols.lexicon().words.size(), hidden_),
+      symbols_(parameters, name + "symbols", symbols.size(), hidden_),
+      ahead_(parameters, name + "ahead", "", hidden_, hidden_ / 2),
+      back_(parameters, name + "back", "", hidden_, hidden_ / 2),
+      token_norm_(parameters, name + "token_norm", hidden_),
+      summary_(parameters, name + "summary", hidden_, hidden_, Bias::kYes),
+      mention_(parameters, name + "mention", hidden_, hidden_, Bias::kNo, 0.5),
+      comparison_(parameters, name + "comparison", hidden_, hidden_, Bias::kNo, 0.5),
+      question_(parameters, name + "question", hidden_, hidden_, Bias::kNo),
+      cell_in_(parameters, name + "cell_in", hidden_, hidden_, Bias::kYes, 2),
+      cell_query_(parameters, name + "cell_query", hidden_, hidden_, Bias::kYes),
+      from_cells_(parameters, name + "from_cells", hidden_, hidden_, Bias::kNo),
+      token_query_(parameters, name + "token_query", hidden_, hidden_, Bias::kYes),
+      from_tokens_(parameters, name + "from_tokens", hidden_, hidden_, Bias::kNo),
+      row_norm_(parameters, name + "row_norm", hidden_),
+      row_in_(parameters, name + "row_in", hidden_, hidden_, Bias::kYes),
+      row_out_(parameters, name + "row_out", hidden_, hidden_, Bias::kYes),
+      cell_out_(parameters, name + "cell_out", hidden_, hidden_, Bias::kNo),
+      cell_norm_(parameters, name + "cell_norm", hidden_),
+      last_source_(parameters, name + "last_source", hidden_, hidden_, Bias::kNo),
+      decoder_(parameters, name + "decoder", "", hidden_, hidden_),
+      history_query_(parameters, name + "history_query", hidden_, hidden_, Bias::kYes),
+      from_history_(parameters, name + "from_history", hidden_, hidden_, Bias::kNo),
+      state_norm_(parameters, name + "state_norm", hidden_),
+      reader_(parameters, name + "reader", hidden_, hidden_ + kFlags, Bias::kYes),
+      readout_in_(parameters, name + "readout_in", 2 * hidden_, 2 * hidden_, Bias::kYes),
+      readout_out_(parameters, name + "readout_out", 2 * hidden_, hidden_, Bias::kYes),
+      readout_norm_(parameters, name + "readout_norm", hidden_),
+      pointer_(parameters, name + "pointer", hidden_, hidden_ + kFlags + 1, Bias::kYes),
+      word_bias_(
+          &parameters.add(name + "word_bias", {symbols.lexicon().words.size()}, {Start::kConstant, 0})) {}
+
+Tensor Network::embed(const Items& items, const Noise& noise, std::string_view site) const {
+  Tensor gains = ops::zeros({items.words.size(), 1}) + kWordGain;
+  if (noise.values.active()) {
+    const Tensor is_value = items.is_value.tensor().unsqueeze(1) != 0;
+    const Tensor plain =
+        recipe_.x[1] > 0 ? ops::dropout(gains, items.row_keys,
+                                        Dropout(recipe_.x[1], noise.values.at(site).at(1).mask().site_key))
+                         : gains;
+    gains = ops::dropout(gains, items.row_keys, noise.values.at(site)).where(is_value, plain);
+  }
+  if (recipe_.x[0] > 0) gains = gains * (items.is_value.tensor().unsqueeze(1) == 0);
+  return words_(items.words) * gains + symbols_(items.symbols, items.bag);
+}
+
+Network::Memory Network::encode(const WeaveBatch& batch, const Noise& noise) const {
+  const Tensor words =
+      ops::dropout(embed(batch.tokens, noise, "tokens"), batch.tokens.row_keys, noise.units.at("tokens"));
+  const Tensor ahead = ahead_.run(words, batch.forward);
+  const Tensor back = back_.run(words, batch.backward);
+  const Tensor summaries =
+      at::cat({ops::take_rows(ahead, batch.last_tokens), ops::take_rows(back, batch.last_turns)}, 1);
+
+  Memory memory{.first_states = summary_(summaries).tanh(),
+                .tokens = token_norm_(at::cat({ahead, back}, 1) + words * 0.5)};
+  memory.entries = memory.tokens;
+  if (!batch.row_cells.empty()) {
+    const Tensor cells = encode_cells(batch, summaries, memory, noise);
+    memory.entries = ops::take_rows(at::cat({memory.tokens, cells}), batch.entries);
+  }
+  return memory;
+}
+
+// A cell hears the question and the tokens tied to it. A row hears its cells and the history, and tells its
+// cells.
+Tensor Network::encode_cells(const WeaveBatch& batch, const Tensor& summaries, Memory& memory,
+                             const Noise& noise) const {
+  const auto drop = [&](const Tensor& values, const Items& items, std::string_view site) {
+    return ops::dropout(values, items.row_keys, noise.units.at(site));
+  };
+  Tensor cells = embed(batch.cells, noise, "cells");
+  Tensor rows = symbols_(batch.rows.symbols, batch.rows.bag);
+  if (!recipe_.graph)
+    return cell_norm_(drop(cells + ops::take_rows(rows, batch.cell_rows), batch.cells, "cells"));
+
+  for (const auto& [ties, layer] :
+       {std::pair(&batch.mentions, &mention_), {&batch.comparisons, &comparison_}}) {
+    if (ties->cells.size() > 0)
+      cells = ops::add_rows(cells, ties->cells, (*layer)(ops::take_rows(memory.tokens, ties->tokens)));
+  }
+  cells = drop(cells, batch.cells, "cells");
+  const Tensor questions = question_(summaries);
+  const Tensor inner = cell_in_(cells) + ops::take_rows(questions, batch.cell_samples);
+  memory.cells = inner.relu();
+
+  const ops::AttentionOptions heads{recipe_.heads, inverse_root(hidden_ / recipe_.heads)};
+  rows = drop(rows, batch.rows, "rows");
+  memory.cell_queries = cell_query_(rows + ops::take_rows(questions, batch.row_samples));
+  rows = rows +
+         from_cells_(ops::attend(memory.cell_queries, memory.cells, memory.cells, batch.row_cells, heads));
+  memory.token_queries = token_query_(rows);
+  rows = rows + from_tokens_(drop(ops::attend(memory.token_queries, memory.tokens, memory.tokens,
+                                              batch.row_histories, heads),
+                                  batch.rows, "heard"));
+  rows = rows + row_out_(drop(row_in_(row_norm_(rows)).relu(), batch.rows, "row_inner"));
+
+  const Tensor own_rows = ops::take_rows(rows, batch.cell_rows);
+  return cell_norm_(cells + own_rows + cell_out_(drop((inner + own_rows).relu(), batch.cells, "cell_inner")));
+}
+
+Tensor Network::decoder_inputs(const Steps& steps, const Memory& memory, const Noise& noise) const {
+  const Tensor source = last_source_(ops::block_mix(steps.sources, memory.entries, steps.entries));
+  return ops::dropout(embed(steps.inputs, noise, "inputs") + source, steps.inputs.row_keys,
+                      noise.units.at("inputs"));
+}
+
+// The query's last columns say what each flag is worth at this step.
+Tensor Network::score_entries(const Tensor& query, const Steps& steps, const Memory& memory) const {
+  const int64_t width = steps.sources.size(1);
+  const Tensor scores = ops::block_scores(query.narrow(1, 0, hidden_) * inverse_root(hidden_), memory.entries,
+                                          steps.entries, width);
+  return scores + ops::sum_flagged(query.narrow(1, hidden_, kFlags), steps.flags);
+}
+
+Network::Outlook Network::look(const Tensor& states, const Steps& steps, const Memory& memory,
+                               const Noise& noise) const {
+  const auto drop = [&](const Tensor& values, std::string_view site) {
+    return ops::dropout(values, steps.inputs.row_keys, noise.units.at(site));
+  };
+  const ops::AttentionOptions heads{recipe_.heads, inverse_root(hidden_ / recipe_.heads)};
+  const Tensor heard =
+      ops::attend(history_query_(states), memory.entries, memory.entries, steps.history, heads);
+  const Tensor state = state_norm_(drop(states, "states") + from_history_(drop(heard, "history")));
+  const Tensor read =
+      ops::block_mix(score_entries(reader_(state), steps, memory).softmax(1), memory.entries, steps.entries);
+  const Tensor inner = drop(readout_in_(at::cat({state, read}, 1)).relu(), "readout_inner");
+  const Tensor readout = readout_norm_(state + readout_out_(inner));
+
+  const Tensor query = pointer_(readout);
+  // Generating starts as likely as a few hundred entries together.
+  const Tensor generate = query.narrow(1, hidden_ + kFlags, 1) + 5;
+  return {at::cat({score_entries(query, steps, memory), generate}, 1).log_softmax(1),
+          drop(readout, "readout")};
+}
+
+Network::Outlook Network::follow_gold(const WeaveBatch& batch, const Memory& memory,
+                                      const Noise& noise) const {
+  const Tensor states =
+      decoder_.run(decoder_inputs(batch.steps, memory, noise), batch.gold.timeline, memory.first_states);
+  return look(states, batch.steps, memory, noise);
+}
+
+Tensor Network::log_probabilities(const WeaveBatch& batch, const Noise& noise) const {
+  const auto [routes, readout] = follow_gold(batch, encode(batch, noise), noise);
+  const Tensor generated =
+      ops::target_log_probabilities(readout, *words_.table, word_bias_, batch.gold.words);
+  // Masking all but the gold routes would leave exp to underflow, which is slow; the softmax's own kernel is
+  // not.
+  const Tensor gold =
+      at::cat({routes.narrow(1, 0, batch.width), routes.narrow(1, batch.width, 1) + generated.unsqueeze(1)},
+              1) +
+      batch.barred;
+  const Tensor likeliest = gold.detach().argmax(1, true);
+  return (gold.gather(1, likeliest) - gold.log_softmax(1).gather(1, likeliest)).squeeze(1);
+}
+
+Network::Outlook Network::advance(Tensor& states, const Steps& steps, const Memory& memory) const {
+  states = decoder_.step(decoder_inputs(steps, memory, {}), states);
+  return look(states, steps, memory, {});
+}
+
+Tensor Network::vocabulary_logits(const Tensor& readout) const {
+  return ops::linear(readout, *words_.table, word_bias_);
+}
+
+}  // namespace polymath::weave

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/recipe.hpp"
+
+namespace polymath::weave {
+
+struct Recipe final : ModelRecipe {
+  int64_t hidden = 128;  ///< the width of everything
+  int64_t heads = 4;
+  int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
+  double dropout = 0.3;
+  double value_dropout = 0.5;  ///< how often training hides which word a value is
+
+  int64_t history_words = 96;  ///< the latest ones
+  int64_t response_words = 128;
+  int64_t text_words = 128;
+  int64_t infobox_words = 128;
+
+  // Each turns off one part, for an ablation. docs/weave.md says what they are.
+  bool mentions = true;
+  bool overlap = true;
+  bool numbers = true;
+  bool links = true;
+  bool empty_cells = true;
+  bool graph = true;
+  bool trail = true;
+  std::array<double, 8> x{};
+
+  void declare(Settings& settings) override;
+  std::shared_ptr<Model> build(const Lexicon& lexicon) const override;
+};
+
+}  // namespace polymath::weave
