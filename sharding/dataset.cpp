@@ -1,28 +1,33 @@
 #include "sharding/dataset.hpp"
 
 #include "common/errors.hpp"
+#include "corpus/shared/index.hpp"
 #include "corpus/stream.hpp"
 #include "sharding/pack.hpp"
+#include "sharding/stored_dataset.hpp"
 
 namespace polymath {
 namespace {
 
-class DialoguesInMemory final : public Dataset {
+class DialoguesInMemory final : public StoredDataset {
  public:
-  DialoguesInMemory(const Path& path, TokenizerKind tokenizer) {
-    const StreamSummary summary = encode_file({.paths = {path}}, tokenizer, [&](EncodedDialogue& dialogue) {
-      for (const SampleEntry& entry : list_samples(dialogue, static_cast<int32_t>(all_.size())))
-        entries_.push_back(entry);
-      all_.push_back(std::make_shared<const EncodedDialogue>(std::move(dialogue)));
-    });
+  DialoguesInMemory(const Path& path, TokenizerKind tokenizer, const KnowledgeIndex* shared)
+      : StoredDataset(shared != nullptr ? shared->shared_store() : nullptr) {
+    const StreamSummary summary =
+        encode_file({.paths = {path}}, tokenizer, shared, [&](StoredDialogue& dialogue) {
+          for (const SampleEntry& entry : list_samples(dialogue, store(), count_of(all_)))
+            entries_.push_back(entry);
+          all_.push_back(std::make_shared<const StoredDialogue>(std::move(dialogue)));
+        });
     oracle_ = summary.oracle;
   }
 
   int64_t dialogues() const override { return std::ssize(all_); }
-  std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override { return all_[number]; }
 
  private:
-  std::vector<std::shared_ptr<const EncodedDialogue>> all_;
+  std::shared_ptr<const StoredDialogue> stored(int64_t number) const override { return all_[number]; }
+
+  std::vector<std::shared_ptr<const StoredDialogue>> all_;
 };
 
 }  // namespace
@@ -62,8 +67,8 @@ bool is_pack(const Path& path) {
 }
 
 std::unique_ptr<Dataset> open_dataset(const Path& path, std::string_view split, TokenizerKind tokenizer,
-                                      const KnowledgeIndex* /*shared*/) {
-  if (!is_pack(path)) return std::make_unique<DialoguesInMemory>(path, tokenizer);
+                                      const KnowledgeIndex* shared) {
+  if (!is_pack(path)) return std::make_unique<DialoguesInMemory>(path, tokenizer, shared);
   const Pack pack(path);
   if (pack.lexicon().tokenizer != tokenizer) {
     refuse("{}: was packed with the tokenizer '{}', and the run with '{}'", path.string(),

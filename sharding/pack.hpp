@@ -10,8 +10,11 @@
 
 namespace polymath {
 
+struct KnowledgeStore;
+
 /// Packs each split in one streaming pass, and returns a report.
-std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options);
+std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options,
+                       const KnowledgeIndex* shared = nullptr);
 
 class Pack {
  public:
@@ -22,12 +25,17 @@ class Pack {
   const Lexicon& lexicon() const { return lexicon_; }
   /// A hash of the content: the same corpus packed again with the same options has the same one.
   const std::string& fingerprint() const { return fingerprint_; }
+  /// What all dialogues share; null if nothing.
+  const KnowledgeStore* knowledge() const { return knowledge_.get(); }
+  const std::string& knowledge_fingerprint() const { return knowledge_fingerprint_; }
   std::unique_ptr<Dataset> split(std::string_view name) const;
 
  private:
   hdf5::File file_;
   Lexicon lexicon_;
   std::string fingerprint_;
+  std::shared_ptr<const KnowledgeStore> knowledge_;
+  std::string knowledge_fingerprint_;
 };
 
 }  // namespace polymath

@@ -2,42 +2,41 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
+#include "sharding/knowledge_file.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
+#include "sharding/stored_dataset.hpp"
 
 namespace polymath {
 namespace {
 
 constexpr uintmax_t kLargestCheckedWhole = 32U << 20U;
 
-class PackedSplit final : public Dataset {
+/// The arrays of a group, each holding those of all dialogues end to end.
+template <class Arrays>
+class RaggedReader {
  public:
-  PackedSplit(const hdf5::File& file, const std::string& split)
-      : offsets_(open<OffsetRow>(file, split + "/offsets")) {
-    const EncodedDialogue example;
+  RaggedReader(const hdf5::File& file, const std::string& group)
+      : offsets_(open_array(file, group + "/offsets", layout_of_offsets<Arrays>())) {
+    const Arrays example;
     for_each_array(example, [&]<class Record>(const char* name, const std::vector<Record>& /*rows*/) {
-      arrays_.push_back(open<Record>(file, split + "/" + name));
+      arrays_.push_back(open_array(file, group + "/" + name, layout_of<Record>()));
     });
-    const hdf5::Array index = open<SampleEntry>(file, split + "/index");
-    entries_.resize(index.rows());
-    index.read(0, index.rows(), entries_.data());
-    const JsonDocument summary(file.read_text("summary"), "the pack's summary");
-    oracle_ = summary.root().at("splits").at(split).at("oracle").boolean();
   }
 
-  int64_t dialogues() const override { return offsets_.rows() - 1; }
+  int64_t dialogues() const { return offsets_.rows() - 1; }
 
-  std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override {
-    std::array<OffsetRow, 2> bounds{};
+  Arrays read(int64_t number) const {
+    std::vector<int64_t> bounds(2 * arrays_.size());
     offsets_.read(number, 2, bounds.data());
-    auto dialogue = std::make_shared<EncodedDialogue>();
+    Arrays all;
     size_t array = 0;
-    for_each_array(*dialogue, [&](const char* /*name*/, auto& rows) {
-      rows.resize(bounds[1][array] - bounds[0][array]);
-      arrays_[array].read(bounds[0][array], std::ssize(rows), rows.data());
+    for_each_array(all, [&](const char* /*name*/, auto& rows) {
+      rows.resize(bounds[arrays_.size() + array] - bounds[array]);
+      arrays_[array].read(bounds[array], std::ssize(rows), rows.data());
       ++array;
     });
-    return dialogue;
+    return all;
   }
 
   /// Reading a chunk tests its checksum.
@@ -51,16 +50,35 @@ class PackedSplit final : public Dataset {
   }
 
  private:
-  template <class Record>
-  static hdf5::Array open(const hdf5::File& file, const std::string& name) {
-    hdf5::Array array = file.open_array(name, layout_of<Record>().element);
-    if (array.row_bytes() != sizeof(Record))
-      refuse("the pack is damaged: {} has rows of the wrong width", name);
-    return array;
-  }
-
   hdf5::Array offsets_;
   std::vector<hdf5::Array> arrays_;
+};
+
+class PackedSplit final : public StoredDataset {
+ public:
+  PackedSplit(const hdf5::File& file, const std::string& split,
+              const std::shared_ptr<const KnowledgeStore>& store)
+      : StoredDataset(store), own_(file, split) {
+    if (store) picks_.emplace(file, split + "/picks");
+    entries_ = read_array<SampleEntry>(file, split + "/index");
+    const JsonDocument summary(file.read_text("summary"), "the pack's summary");
+    oracle_ = summary.root().at("splits").at(split).at("oracle").boolean();
+  }
+
+  int64_t dialogues() const override { return own_.dialogues(); }
+
+  void check_whole() const {
+    own_.check_whole();
+    if (picks_) picks_->check_whole();
+  }
+
+ private:
+  std::shared_ptr<const StoredDialogue> stored(int64_t number) const override {
+    return std::make_shared<StoredDialogue>(own_.read(number), picks_ ? picks_->read(number) : Picks());
+  }
+
+  RaggedReader<EncodedDialogue> own_;
+  std::optional<RaggedReader<Picks>> picks_;
 };
 
 }  // namespace
@@ -70,14 +88,18 @@ Pack::Pack(const Path& path) : file_(hdf5::File::open(path, kPackFormat)) {
   const JsonDocument summary(file_.read_text("summary"), path.string());
   lexicon_ = Lexicon::from_json(lexicon.root());
   fingerprint_ = summary.root().at("fingerprint").string();
+  if (const auto knowledge = summary.root().find("knowledge")) {
+    knowledge_ = std::make_shared<const KnowledgeStore>(read_store(file_));
+    knowledge_fingerprint_ = knowledge->at("fingerprint").string();
+  }
   if (file_size(path) > kLargestCheckedWhole) return;
-  for (const std::string_view name : kSplits) PackedSplit(file_, std::string(name)).check_whole();
+  for (const std::string_view name : kSplits) PackedSplit(file_, std::string(name), knowledge_).check_whole();
 }
 
 std::unique_ptr<Dataset> Pack::split(std::string_view name) const {
   if (std::ranges::find(kSplits, name) == kSplits.end())
     refuse("the split must be train, valid or test, not {}", quote(name));
-  return std::make_unique<PackedSplit>(file_, std::string(name));
+  return std::make_unique<PackedSplit>(file_, std::string(name), knowledge_);
 }
 
 }  // namespace polymath

@@ -27,9 +27,10 @@ ExitStatus evaluate_command(Arguments& arguments) {
       refuse("{}: the baseline has another tokenizer than the run", baseline->file.path().string());
     }
     if (answers_path) {
-      check_output(world, *answers_path,
-                   {options.data, run.file.path(), baseline ? baseline->file.path() : Path(),
-                    scoring.vectors.value_or(""), scoring.stop_words.value_or("")});
+      std::vector<Path> inputs = options.inputs(run);
+      inputs.insert(inputs.end(), {baseline ? baseline->file.path() : Path(), scoring.vectors.value_or(""),
+                                   scoring.stop_words.value_or("")});
+      check_output(world, *answers_path, inputs);
     }
     std::optional<Scorer> scorer;
     if (world.is_first()) scorer.emplace(*data.dataset, data.samples, run.file.lexicon(), scoring);

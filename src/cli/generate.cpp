@@ -12,7 +12,7 @@ ExitStatus generate_command(Arguments& arguments) {
     arguments.required("out", "FILE.jsonl", out, "a line for each sample").parse();
     const LoadedRun run(world, options.run, options.all_overrides());
     const SelectedData data(options, run);
-    check_output(world, out, {options.data, run.file.path()});
+    check_output(world, out, options.inputs(run));
 
     const auto answers = Pass{world, *run.model, *data.dataset, data.samples}.answer(
         run.file.lexicon(), run.configuration->search);

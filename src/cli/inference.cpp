@@ -1,9 +1,24 @@
 #include "cli/inference.hpp"
 
 #include "cli/configuration.hpp"
+#include "cli/knowledge_options.hpp"
 #include "common/log.hpp"
+#include "training/run_knowledge.hpp"
 
 namespace polymath {
+namespace {
+
+std::unique_ptr<Dataset> open_data(const InferenceOptions& options, const TrainedModel& model) {
+  if (is_pack(options.data) && !options.knowledge.empty()) {
+    refuse(
+        "{}: a pack's samples have their knowledge already. Give a JSON Lines file as --data, or pack again.",
+        options.data.string());
+  }
+  const auto shared = is_pack(options.data) ? nullptr : index_knowledge(model, options.knowledge);
+  return open_dataset(options.data, options.split, model.lexicon().tokenizer, shared.get());
+}
+
+}  // namespace
 
 LoadedRun::LoadedRun(World& world, const Path& run, std::vector<std::string> overrides) : file(run) {
   const auto trained = parse_configuration(file.configuration(), file.path().string(), {});
@@ -20,11 +35,22 @@ LoadedRun::LoadedRun(World& world, const Path& run, std::vector<std::string> ove
 }
 
 void InferenceOptions::declare(Arguments& arguments) {
+  declare_without_data(arguments);
+  arguments.required("data", "PACK.h5", data, "a pack, or a JSON Lines file of dialogues")
+      .optional("split", "test", split, "of the pack: train, valid or test");
+}
+
+void InferenceOptions::declare_without_data(Arguments& arguments) {
   arguments.required("run", "DIR", run, "the run folder, or a model file")
-      .required("data", "PACK.h5", data, "a pack, or a JSON Lines file of dialogues")
-      .optional("split", "test", split, "of the pack: train, valid or test")
       .optional("beam", "N", beam, "the search's width, in place of the configuration's")
       .repeated("set", "KEY=VALUE", overrides, "changes a search key, a data key, the device or the threads");
+  add_knowledge_options(arguments, knowledge);
+}
+
+std::vector<Path> InferenceOptions::inputs(const LoadedRun& loaded) const {
+  std::vector<Path> all = knowledge.list();
+  all.insert(all.end(), {data, loaded.file.path(), knowledge_file_of(loaded.file)});
+  return all;
 }
 
 std::vector<std::string> InferenceOptions::all_overrides() const {
@@ -34,8 +60,7 @@ std::vector<std::string> InferenceOptions::all_overrides() const {
 }
 
 SelectedData::SelectedData(const InferenceOptions& options, const LoadedRun& run)
-    : dataset(open_dataset(options.data, options.split, run.file.lexicon().tokenizer)),
-      samples(select_samples(*dataset, run.configuration->data)) {
+    : dataset(open_data(options, run.file)), samples(select_samples(*dataset, run.configuration->data)) {
   if (samples.size() < dataset->entries().size()) {
     log::warn("data.min_tables and data.max_tables keep {} of the {} samples", samples.size(),
               dataset->entries().size());

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/arguments.hpp"
+#include "corpus/knowledge_files.hpp"
 #include "decoding/passes.hpp"
 #include "training/job.hpp"
 #include "training/trained.hpp"
@@ -27,9 +28,13 @@ struct InferenceOptions {
   std::string split = "test";
   std::optional<int64_t> beam;
   std::vector<std::string> overrides;
+  KnowledgeFiles knowledge;
 
   void declare(Arguments& arguments);
+  void declare_without_data(Arguments& arguments);
   std::vector<std::string> all_overrides() const;
+  /// Every file that is read.
+  std::vector<Path> inputs(const LoadedRun& loaded) const;
 };
 
 /// The samples of a split that a run's configuration keeps.

@@ -175,8 +175,8 @@ File File::open(const Path& path, Format format) {
       access.own(H5Aopen(file.handle_->id, version_attribute(format).c_str(), H5P_DEFAULT));
   int64_t version = 0;
   access.check(H5Aread(attribute.id, H5T_NATIVE_INT64, &version));
-  if (version != format.version) {
-    refuse("{}: is a {} of version {}, and this release reads version {}", path.string(), format.name,
+  if (version < 1 || version > format.version) {
+    refuse("{}: is a {} of version {}, and this release reads up to version {}", path.string(), format.name,
            version, format.version);
   }
   return file;

@@ -17,13 +17,13 @@ class NameIndex {
  public:
   NameIndex() = default;
   explicit NameIndex(std::vector<std::string> names) : names_(std::move(names)) {
-    std::ranges::sort(names_);
+    if (!std::ranges::is_sorted(names_)) std::ranges::sort(names_);
     const auto repeats = std::ranges::unique(names_);
     names_.erase(repeats.begin(), repeats.end());
   }
 
   int32_t size() const { return static_cast<int32_t>(names_.size()); }
-  /// The number of a name that is in the index.
+  /// The number of a name that is in the index; for any other, that of the next one.
   int32_t number_of(std::string_view name) const {
     return static_cast<int32_t>(std::ranges::lower_bound(names_, name, std::less()) - names_.begin());
   }

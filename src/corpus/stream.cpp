@@ -17,7 +17,8 @@ constexpr int64_t kMostWorkers = 8;  // beyond this, the one writer is the limit
 
 struct Line {
   DialogueLine source;
-  EncodedDialogue dialogue;
+  StoredDialogue dialogue;
+  Coverage coverage;
   bool oracle = false;
 };
 
@@ -32,11 +33,12 @@ std::vector<Line> read_block(DialogueReader& reader) {
   return block;
 }
 
-std::vector<Line> encode_block(std::vector<Line> block, TokenizerKind kind) {
+std::vector<Line> encode_block(std::vector<Line> block, TokenizerKind kind, const KnowledgeIndex* shared) {
   Tokenizer tokenizer(kind);
   for (Line& line : block) {
     const Dialogue dialogue = line.source.parse();
-    line.dialogue = encode(dialogue, tokenizer);
+    line.dialogue = encode(dialogue, tokenizer, shared);
+    line.coverage = Coverage::of(line.dialogue, shared);
     line.oracle = dialogue.oracle;
   }
   return block;
@@ -44,8 +46,8 @@ std::vector<Line> encode_block(std::vector<Line> block, TokenizerKind kind) {
 
 }  // namespace
 
-StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer,
-                          const std::function<void(EncodedDialogue&)>& take) {
+StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer, const KnowledgeIndex* shared,
+                          const std::function<void(StoredDialogue&)>& take) {
   DialogueReader reader(files);
   Progress progress(files.name(), "MiB", files.bytes() >> 20U);
   StreamSummary summary;
@@ -54,18 +56,20 @@ StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer,
 
   const auto take_oldest = [&] {
     for (Line& line : pending.front().get()) {
-      ids.add(line.dialogue.id(), line.source);
+      ids.add(line.dialogue.own.id(), line.source);
       ++summary.dialogues;
-      summary.samples += std::ssize(line.dialogue.samples);
-      summary.without_samples += line.dialogue.samples.empty() ? 1 : 0;
+      summary.samples += std::ssize(line.dialogue.own.samples);
+      summary.without_samples += line.dialogue.own.samples.empty() ? 1 : 0;
       summary.oracle |= line.oracle;
+      summary.coverage.entities += line.coverage.entities;
+      summary.coverage.found += line.coverage.found;
       take(line.dialogue);
     }
     pending.pop_front();
     progress.update(reader.bytes_read() >> 20U);
   };
   for (auto block = read_block(reader); !block.empty(); block = read_block(reader)) {
-    pending.push_back(std::async(std::launch::async, encode_block, std::move(block), tokenizer));
+    pending.push_back(std::async(std::launch::async, encode_block, std::move(block), tokenizer, shared));
     if (std::ssize(pending) > std::min(usable_cores(), kMostWorkers)) take_oldest();
   }
   while (!pending.empty()) take_oldest();

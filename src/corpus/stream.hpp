@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "corpus/coverage.hpp"
 #include "corpus/dialogue_reader.hpp"
-#include "corpus/encoded.hpp"
 #include "corpus/tokenizer.hpp"
 
 namespace polymath {
@@ -14,11 +14,12 @@ struct StreamSummary {
   int64_t samples = 0;
   int64_t without_samples = 0;  ///< dialogues
   bool oracle = false;
+  Coverage coverage;
 };
 
 /// Encodes a JSON Lines file on several cores, and hands over its dialogues in order. Refuses a repeated id,
 /// and a file without a sample.
-StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer,
-                          const std::function<void(EncodedDialogue&)>& take);
+StreamSummary encode_file(const DialogueFiles& files, TokenizerKind tokenizer, const KnowledgeIndex* shared,
+                          const std::function<void(StoredDialogue&)>& take);
 
 }  // namespace polymath

@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "common/text.hpp"
 #include "corpus/retrieval.hpp"
+#include "corpus/shared/store.hpp"
 #include "inspection/survey.hpp"
 #include "sweep/table.hpp"
 
@@ -150,9 +151,10 @@ std::string describe_pack(const Pack& pack, const Limits& limits) {
   const auto size = [](const Vocabulary& vocabulary) { return vocabulary.words().size(); };
   return fmt::format(
       "fingerprint: {}\ntokenizer: {}\nvocabularies: {} words, {} entities, {} relations, {} infobox keys, "
-      "{} tables\n\n{}",
+      "{} tables\nshared knowledge: {}\n\n{}",
       printable(pack.fingerprint()), name_of(lexicon.tokenizer), size(lexicon.words), size(lexicon.entities),
-      size(lexicon.relations), size(lexicon.keys), size(lexicon.tables), Summary(pack, limits).text());
+      size(lexicon.relations), size(lexicon.keys), size(lexicon.tables),
+      pack.knowledge() != nullptr ? pack.knowledge()->describe() : "none", Summary(pack, limits).text());
 }
 
 std::string describe_sample(const Pack& pack, std::string_view split, int64_t number, const Limits& limits) {

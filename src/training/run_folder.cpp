@@ -4,10 +4,19 @@
 #include <unistd.h>
 
 #include "common/log.hpp"
+#include "sharding/knowledge_file.hpp"
 #include "training/snapshot.hpp"
 
 namespace polymath {
 namespace fs = std::filesystem;
+namespace {
+
+bool is_between_peers(const Dataset& dataset) {
+  const std::vector<Sample> first = dataset.read(std::array{int64_t{0}});
+  return first[0].dialogue->turns[first[0].view.turn - 1].speaker == Speaker::kPeer;
+}
+
+}  // namespace
 
 RunFolder::MadeFolders::MadeFolders(const Path& path) {
   if (path.empty()) refuse("the run folder's name is empty");
@@ -29,6 +38,7 @@ RunFolder::RunFolder(const Path& path, const Configuration& configuration, const
       pack_(pack),
       parameters_(parameters),
       optimizer_(optimizer),
+      peers_(is_between_peers(*pack.split("valid"))),
       folders_(path),
       lock_(path),
       store_(path, configuration.train.keep_checkpoints) {}
@@ -38,6 +48,8 @@ std::string RunFolder::identity() const {
   json.add("version", POLYMATH_VERSION)
       .add("model", configuration_.model_name)
       .add("pack_fingerprint", pack_.fingerprint());
+  if (pack_.knowledge() != nullptr) json.add("knowledge_fingerprint", pack_.knowledge_fingerprint());
+  if (peers_) json.add("peers", true);
   json.add("answering_weights", optimizer_.name_of_answering_weights());
   return json.add_json("settings", configuration_.keys.binding_json()).text();
 }
@@ -77,7 +89,9 @@ std::optional<TrainingState> RunFolder::restore() {
       refuse("{}: has a trained model but no checkpoint to resume from. Use another folder.", path_.string());
     }
   }
-  for (const Path& file : {MetricsLog::path_in(path_), path_ / "config.toml"}) {
+  std::vector<Path> files = {MetricsLog::path_in(path_), path_ / "config.toml"};
+  if (pack_.knowledge() != nullptr) files.push_back(knowledge_file_in(path_));
+  for (const Path& file : files) {
     if (fs::exists(file) && !fs::exists(path_ / "run.json"))
       refuse("{}: a new run would replace this file. Use another folder.", file.string());
   }
@@ -89,6 +103,8 @@ void RunFolder::begin(const TrainingState& state, JsonObject start) {
     StagedFile::sweep(folder);
   write_file(path_ / "run.json", identity() + "\n");
   write_file(path_ / "config.toml", configuration_.keys.to_toml());
+  if (pack_.knowledge() != nullptr && (state.step == 0 || !fs::exists(knowledge_file_in(path_))))
+    write_knowledge_file(knowledge_file_in(path_), *pack_.knowledge());
   log::copy_to(path_ / "train.log");
   metrics_.emplace(path_, state);
   log(start.add("version", POLYMATH_VERSION));

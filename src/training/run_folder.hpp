@@ -51,6 +51,7 @@ class RunFolder {
   const Pack& pack_;
   const ParameterSet& parameters_;
   const Optimizer& optimizer_;
+  bool peers_;
   MadeFolders folders_;
   FolderLock lock_;
   Stopwatch since_confirmed_;

@@ -24,6 +24,11 @@ TrainedModel::TrainedModel(const Path& run) : archive_(model_file_of(run)) {
   lexicon_ = Lexicon::from_json(lexicon.root());
 }
 
+bool TrainedModel::was_trained_on_peers() const {
+  const JsonDocument json(identity(), path().string());
+  return json.root().find("peers").has_value();
+}
+
 std::shared_ptr<Model> TrainedModel::load(const ModelRecipe& recipe) const {
   const JsonDocument identity(archive_.text("identity"), path().string());
   auto model = recipe.build(lexicon_);

@@ -18,6 +18,9 @@ class TrainedModel {
 
   const Path& path() const { return archive_.path(); }
   std::string configuration() const { return archive_.text("configuration"); }
+  std::string identity() const { return archive_.text("identity"); }
+  /// Whether its dialogues named no speakers.
+  bool was_trained_on_peers() const;
   const Lexicon& lexicon() const { return lexicon_; }
   std::shared_ptr<Model> load(const ModelRecipe& recipe) const;
 

@@ -1,0 +1,142 @@
+#include "corpus/shared/replacement.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "common/log.hpp"
+#include "common/text.hpp"
+#include "corpus/shared/store_builder.hpp"
+
+namespace polymath {
+namespace {
+
+/// A table's columns, by their folded spellings.
+using Columns = std::map<std::string, std::string_view>;
+
+Columns columns_of(const KnowledgeStore& store, int32_t table) {
+  Columns columns;
+  for (const Word column : slice(store.columns, store.tables[table].columns))
+    columns.emplace(fold_case(store.spelling(column)), store.spelling(column));
+  return columns;
+}
+
+std::string_view name_of(const KnowledgeStore& store, int32_t table) {
+  return store.spelling(store.tables[table].name);
+}
+
+/// For each trained table, the given one that replaces it, or -1.
+std::vector<int32_t> match_tables(const KnowledgeStore& trained, const KnowledgeStore& given) {
+  std::vector<int32_t> replacements(trained.tables.size(), -1);
+  const auto match_by = [&](const auto& are_alike) {
+    for (int32_t table = 0; table < count_of(given.tables); ++table) {
+      if (std::ranges::count(replacements, table) > 0) continue;
+      std::vector<int32_t> alike;
+      for (int32_t old = 0; old < count_of(trained.tables); ++old) {
+        if (replacements[old] < 0 && are_alike(old, table)) alike.push_back(old);
+      }
+      if (alike.size() == 1) replacements[alike.front()] = table;
+    }
+  };
+  match_by([&](int32_t old, int32_t table) { return name_of(trained, old) == name_of(given, table); });
+  match_by([&](int32_t old, int32_t table) {
+    return fold_case(name_of(trained, old)) == fold_case(name_of(given, table));
+  });
+  match_by([&](int32_t old, int32_t table) {
+    constexpr auto kFolded = &Columns::value_type::first;
+    return std::ranges::equal(columns_of(trained, old), columns_of(given, table), {}, kFolded, kFolded);
+  });
+  return replacements;
+}
+
+/// A column that differs from a `known` one only in its letter case takes that one's spelling.
+void copy_table(const KnowledgeStore& store, int32_t table, std::string_view name, const Columns& known,
+                KnowledgeSink& sink) {
+  const Columns own = columns_of(store, table);
+  const auto columns = slice(store.columns, store.tables[table].columns);
+  Row row;
+  for (const Word column : columns) {
+    const auto same = known.find(fold_case(store.spelling(column)));
+    const bool respelled = same != known.end() && own.size() == columns.size();
+    row.push_back({std::string(respelled ? same->second : store.spelling(column))});
+  }
+  for (int32_t index = store.tables[table].rows.begin; index < store.tables[table].rows.end; ++index) {
+    for (Attribute& column : row) column.values.clear();
+    size_t column = 0;
+    for (const auto& cell : slice(store.cells, store.rows[index].cells)) {
+      while (columns[column] != cell.column) ++column;
+      row[column].values.emplace_back(store.spelling(cell.value));
+    }
+    sink.row(name, row, store.place(store.row_lines[index]));
+  }
+}
+
+void copy_tables(const KnowledgeStore& trained, const KnowledgeStore& given, KnowledgeSink& sink) {
+  const auto file_of = [&](int32_t table) {
+    return printable(given.place(given.row_lines[given.tables[table].rows.begin]).file);
+  };
+  const std::vector<int32_t> replacements = match_tables(trained, given);
+  for (int32_t old = 0; old < count_of(trained.tables); ++old) {
+    const std::string_view name = name_of(trained, old);
+    const int32_t table = replacements[old];
+    if (table < 0) {
+      copy_table(trained, old, name, {}, sink);
+      continue;
+    }
+    log::info("{} replaces the table {}", file_of(table), quote(name));
+    const Columns known = columns_of(trained, old);
+    for (const auto& [folded, column] : columns_of(given, table)) {
+      if (!known.contains(folded))
+        log::warn("{}: the run was not trained with the column {}", file_of(table), quote(column));
+    }
+    copy_table(given, table, name, known, sink);
+  }
+  for (int32_t table = 0; table < count_of(given.tables); ++table) {
+    if (std::ranges::count(replacements, table) > 0) continue;
+    if (!trained.tables.empty())
+      log::warn("{} is added, since its name and columns single out none of the run's tables",
+                file_of(table));
+    copy_table(given, table, name_of(given, table), {}, sink);
+  }
+}
+
+void copy_triples(const KnowledgeStore& store, KnowledgeSink& sink) {
+  const auto text = [&](Word word) { return std::string(store.spelling(word)); };
+  for (size_t index = 0; index < store.triples.size(); ++index) {
+    const auto [head, relation, tail] = store.triples[index];
+    sink.triple({text(head), text(relation), text(tail)}, store.place(store.triple_lines[index]));
+  }
+}
+
+void copy_texts(const KnowledgeStore& store, KnowledgeSink& sink) {
+  const auto text = [&](Word word) { return std::string(store.spelling(word)); };
+  for (size_t index = 0; index < store.texts.size(); ++index) {
+    const auto& passage = store.texts[index];
+    sink.passage({text(passage.title), text(passage.section), text(passage.body)},
+                 store.place(store.text_lines[index]));
+  }
+}
+
+void copy_infoboxes(const KnowledgeStore& store, KnowledgeSink& sink) {
+  const auto text = [&](Word word) { return std::string(store.spelling(word)); };
+  for (size_t index = 0; index < store.infoboxes.size(); ++index) {
+    Infobox box{text(store.infoboxes[index].title)};
+    for (const auto& field : slice(store.fields, store.infoboxes[index].fields))
+      box.attributes.push_back({text(field.key), {text(field.value)}});
+    sink.infobox(box, store.place(store.infobox_lines[index]));
+  }
+}
+
+}  // namespace
+
+KnowledgeStore with_replacements(const KnowledgeStore& trained, const KnowledgeStore& given) {
+  KnowledgeStore store = build_store([&](KnowledgeSink& sink) {
+    copy_tables(trained, given, sink);
+    copy_triples(given.triples.empty() ? trained : given, sink);
+    copy_texts(given.texts.empty() ? trained : given, sink);
+    copy_infoboxes(given.infoboxes.empty() ? trained : given, sink);
+  });
+  store.budget = trained.budget;
+  return store;
+}
+
+}  // namespace polymath
