@@ -1,4 +1,5 @@
-// CrossWOZ (Zhu et al. 2020): task dialogues about Beijing, each with the rows that its wizard selected.
+// CrossWOZ (Zhu et al. 2020): task dialogues about Beijing, each with the rows that its wizard selected
+// or, with no oracle, sharing the whole database.
 #include "importers/crosswoz.hpp"
 
 #include "common/errors.hpp"
@@ -23,6 +24,9 @@ constexpr std::string_view kTaxiDomain = "出租";
 constexpr std::string_view kDomainColumn = "领域";
 constexpr std::string_view kNameColumn = "名称";
 
+/// The dialogues hold these placeholders for every car and number plate.
+Row taxi_row() { return {{"车型", {"#CX"}}, {"车牌", {"#CP"}}}; }
+
 /// A metro result starts with "(origin)" or "(destination)".
 std::string name_in(std::string_view selected) {
   for (const std::string_view end : {"(起点)", "(终点)"}) {
@@ -37,11 +41,18 @@ Speaker speaker_of(const Json& role) {
   role.refuse(fmt::format("must be 'usr' or 'sys', not {}", quote(role.string())));
 }
 
-Dialogue read_dialogue(const Json& json, const CrosswozDatabase& database, Report& report) {
-  Dialogue dialogue{.id = json.key(), .oracle = true};
+Dialogue read_turns(const Json& json) {
+  Dialogue dialogue{.id = json.key()};
+  for (const Json& message : json.at("messages").items())
+    dialogue.turns.push_back({speaker_of(message.at("role")), message.at("content").string()});
+  return dialogue;
+}
+
+Dialogue read_with_selected_rows(const Json& json, const CrosswozDatabase& database, Report& report) {
+  Dialogue dialogue = read_turns(json);
+  dialogue.oracle = true;
   std::set<std::pair<std::string, std::string>> selections;
   for (const Json& message : json.at("messages").items()) {
-    dialogue.turns.push_back({speaker_of(message.at("role")), message.at("content").string()});
     const auto states = message.find("sys_state");
     if (!states) continue;
     for (const Json& state : states->members()) {
@@ -87,6 +98,26 @@ Path corpus_folder(const Source& source) {
   return folder_above_database(source.one_of(metros, "CrossWOZ's database/metro_db.json"));
 }
 
+CrosswozDatabase open_corpus(Source& source) {
+  source.narrow_to(corpus_folder(source));
+  source.refuse_damaged_archives();
+  return CrosswozDatabase(source);
+}
+
+void add_dialogues(const Source& source, Output& output, const std::function<Dialogue(const Json&)>& read) {
+  bool has_dialogues = false;
+  for (const std::string_view name : kFiles) {
+    const std::vector<Member> copies = source.named(name);
+    if (copies.empty()) continue;
+    has_dialogues = true;
+    const Member member = source.one_of(copies, name);
+    for_each_record(source.read(member), member, JsonKind::kObject, [&](const Json& json, const auto& place) {
+      output.add(read(json), split_named_in(name), place);
+    });
+  }
+  if (!has_dialogues) source.refuse_missing("train.json, val.json or test.json beside CrossWOZ's database");
+}
+
 }  // namespace
 
 CrosswozDatabase::CrosswozDatabase(const Source& source) {
@@ -94,7 +125,8 @@ CrosswozDatabase::CrosswozDatabase(const Source& source) {
     const std::string file = fmt::format("{}_db.json", domain.table);
     const Member member = source.one_of(source.named(file), "CrossWOZ's " + file);
     const JsonDocument document(source.read(member), member.path.string());
-    std::map<std::string, Row>& rows = tables_[domain.table];
+    std::vector<Row>& rows = tables_[domain.table];
+    auto& by_name = rows_by_name_[domain.table];
     for (const Json& entry : document.root().items()) {
       const std::vector<Json> pair = entry.items();
       if (pair.size() != 2) entry.refuse("must be [name, row]");
@@ -104,9 +136,10 @@ CrosswozDatabase::CrosswozDatabase(const Source& source) {
       for (const Json& column : pair[1].members()) {
         if (column.is(JsonKind::kArray)) list_columns_.insert(column.key());
       }
-      if (!rows.emplace(pair[0].string(), std::move(row)).second) {
+      if (!by_name.emplace(pair[0].string(), rows.size()).second) {
         entry.refuse(fmt::format("the name {} is repeated", quote(pair[0].string())));
       }
+      rows.push_back(std::move(row));
     }
   }
 }
@@ -114,15 +147,14 @@ CrosswozDatabase::CrosswozDatabase(const Source& source) {
 std::optional<CrosswozDatabase::Result> CrosswozDatabase::select(std::string_view domain,
                                                                  std::string_view selected,
                                                                  std::string_view transcript) const {
-  // The dialogues hold these placeholders for every car and number plate.
-  if (domain == kTaxiDomain) return Result{"taxi", {{"车型", {"#CX"}}, {"车牌", {"#CP"}}}};
+  if (domain == kTaxiDomain) return Result{"taxi", taxi_row()};
   const auto* known = std::ranges::find(kDomains, domain, &Domain::name);
   if (known == kDomains.end()) return std::nullopt;
-  const std::map<std::string, Row>& rows = tables_.at(known->table);
+  const auto& rows = rows_by_name_.at(known->table);
   const auto found = rows.find(name_in(selected));
   if (found == rows.end()) return std::nullopt;
 
-  Result result{known->table, found->second};
+  Result result{known->table, tables_.at(known->table)[found->second]};
   for (Attribute& column : result.row) {
     const bool is_list = list_columns_.contains(column.name);
     std::erase_if(column.values, [&](const std::string& value) {
@@ -132,22 +164,24 @@ std::optional<CrosswozDatabase::Result> CrosswozDatabase::select(std::string_vie
   return result;
 }
 
-void import_crosswoz(Source& source, Output& output, Report& report) {
-  source.narrow_to(corpus_folder(source));
-  source.refuse_damaged_archives();
-  const CrosswozDatabase database(source);
-
-  bool has_dialogues = false;
-  for (const std::string_view name : kFiles) {
-    const std::vector<Member> copies = source.named(name);
-    if (copies.empty()) continue;
-    has_dialogues = true;
-    const Member member = source.one_of(copies, name);
-    for_each_record(source.read(member), member, JsonKind::kObject, [&](const Json& json, const auto& place) {
-      output.add(read_dialogue(json, database, report), split_named_in(name), place);
-    });
+std::vector<Table> CrosswozDatabase::whole() const {
+  std::vector<Table> tables = {{std::string(kTaxiDomain), {taxi_row()}}};
+  for (const Domain& domain : kDomains) {
+    if (!tables_.at(domain.table).empty())
+      tables.push_back({std::string(domain.name), tables_.at(domain.table)});
   }
-  if (!has_dialogues) source.refuse_missing("train.json, val.json or test.json beside CrossWOZ's database");
+  return tables;
+}
+
+void import_crosswoz(Source& source, Output& output, Report& report) {
+  const CrosswozDatabase database = open_corpus(source);
+  add_dialogues(source, output,
+                [&](const Json& json) { return read_with_selected_rows(json, database, report); });
+}
+
+void import_crosswoz_open(Source& source, Output& output, Report& /*report*/) {
+  for (const Table& table : open_corpus(source).whole()) output.add_shared(table);
+  add_dialogues(source, output, read_turns);
 }
 
 }  // namespace polymath

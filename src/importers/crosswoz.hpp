@@ -24,9 +24,12 @@ class CrosswozDatabase {
   /// The row that a wizard selected, with its lists cut to the items that the transcript mentions.
   std::optional<Result> select(std::string_view domain, std::string_view selected,
                                std::string_view transcript) const;
+  /// All of it, in its own order. A table has its domain's name, which is what the dialogues call it.
+  std::vector<Table> whole() const;
 
  private:
-  std::map<std::string, std::map<std::string, Row>> tables_;
+  std::map<std::string, std::vector<Row>> tables_;
+  std::map<std::string, std::map<std::string, size_t>> rows_by_name_;
   std::set<std::string> list_columns_;
 };
 

@@ -10,6 +10,7 @@ namespace polymath {
 void import_demo(Output& output);
 void import_kdconv(Source& source, Output& output, Report& report);
 void import_crosswoz(Source& source, Output& output, Report& report);
+void import_crosswoz_open(Source& source, Output& output, Report& report);
 void import_risawoz(Source& source, Output& output, Report& report);
 void import_glmp(Source& source, Output& output, Report& report);
 void import_convlab(Source& source, Output& output, Report& report);

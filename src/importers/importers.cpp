@@ -16,8 +16,13 @@ struct Format {
 };
 
 constexpr std::array kFormats = {
-    Format{"demo", nullptr},           Format{"kdconv", import_kdconv}, Format{"crosswoz", import_crosswoz},
-    Format{"risawoz", import_risawoz}, Format{"glmp", import_glmp},     Format{"convlab", import_convlab},
+    Format{"demo", nullptr},
+    Format{"kdconv", import_kdconv},
+    Format{"crosswoz", import_crosswoz},
+    Format{"crosswoz-open", import_crosswoz_open},
+    Format{"risawoz", import_risawoz},
+    Format{"glmp", import_glmp},
+    Format{"convlab", import_convlab},
     Format{"smd", import_smd},
 };
 

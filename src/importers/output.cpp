@@ -1,6 +1,7 @@
 #include "importers/output.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/errors.hpp"
 #include "common/json.hpp"
@@ -8,6 +9,7 @@
 #include "common/text.hpp"
 #include "corpus/jsonl.hpp"
 #include "importers/archive.hpp"
+#include "importers/csv_writer.hpp"
 
 namespace polymath {
 namespace {
@@ -27,7 +29,8 @@ void check_line(const std::string& line, const std::string& place) {
 
 std::optional<Split> split_named_in(std::string_view name) {
   std::string letters = fold_case(name);
-  std::ranges::replace_if(letters, [](char byte) { return byte < 'a' || byte > 'z'; }, ' ');
+  std::ranges::replace_if(
+      letters, [](char byte) { return byte < 'a' || byte > 'z'; }, ' ');
   for (const std::string_view word : split_on_blanks(letters)) {
     if (word == "train") return kTrain;
     if (word == "dev" || word == "val" || word == "valid" || word == "validation") return kValid;
@@ -97,6 +100,11 @@ void Output::add(const Dialogue& dialogue, std::optional<Split> own, const std::
   oracles_ += dialogue.oracle ? 1 : 0;
 }
 
+void Output::add_shared(const Table& table) {
+  tables_.emplace_front(folder_ / "knowledge" / "tables" / (table.name + ".csv")).append(format_csv(table));
+  report_->read("shared rows", table.rows.size());
+}
+
 std::string Output::commit() {
   for (const auto& [id, listed] : listed_) {
     if (places_.contains(id)) continue;
@@ -108,7 +116,9 @@ std::string Output::commit() {
            trim(report_->text()));
   }
   for (Part& part : parts_) part.file.flush();
+  for (StagedFile& table : tables_) table.flush();
   for (Part& part : parts_) part.file.commit();
+  for (StagedFile& table : tables_) table.commit();
   return summary();
 }
 
@@ -126,6 +136,10 @@ std::string Output::summary() const {
                           kSplits[split]);
     }
   }
+  for (const StagedFile& table : tables_ | std::views::reverse)
+    text += fmt::format("  {}\n", table.target().string());
+  if (tables_.empty() && exists(folder_ / "knowledge"))
+    text += fmt::format("{} was there already, and `pack` will read it.\n", (folder_ / "knowledge").string());
   if (oracles_ > 0) {
     text += fmt::format(
         "{} dialogues are marked as oracles: their knowledge was chosen from their responses.\n", oracles_);

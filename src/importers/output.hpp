@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -28,6 +29,8 @@ class Output {
   bool has_listed_splits() const { return splits_file_.has_value(); }
   /// `own` is where the corpus puts the dialogue, and `place` where it stands there.
   void add(const Dialogue& dialogue, std::optional<Split> own, const std::string& place);
+  /// A table that all dialogues share, as knowledge/tables/NAME.csv.
+  void add_shared(const Table& table);
   /// Returns a line for each file.
   std::string commit();
 
@@ -50,6 +53,7 @@ class Output {
   std::optional<Path> splits_file_;
   Report* report_;
   std::array<Part, kSplits.size()> parts_;
+  std::list<StagedFile> tables_;  ///< latest first, so that the one that made their folder goes last
   std::map<std::string, Listed> listed_;
   std::map<std::string, std::string> places_;  ///< by id
   size_t oracles_ = 0;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "corpus/dialogue.hpp"
+
+namespace polymath {
+
+/// As `pack --tables` reads it: a column is repeated for each item of its longest list.
+std::string format_csv(const Table& table);
+
+}  // namespace polymath
