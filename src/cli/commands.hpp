@@ -10,6 +10,7 @@ ExitStatus pack_command(Arguments& arguments);
 ExitStatus inspect_command(Arguments& arguments);
 ExitStatus train_command(Arguments& arguments);
 ExitStatus generate_command(Arguments& arguments);
+ExitStatus chat_command(Arguments& arguments);
 ExitStatus evaluate_command(Arguments& arguments);
 ExitStatus sweep_command(Arguments& arguments);
 

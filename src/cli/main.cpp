@@ -25,6 +25,7 @@ constexpr std::array kCommands = {
             pack_command},
     Command{"inspect", "Show what a pack holds, or how far a run has come.", inspect_command},
     Command{"train", "Train a model, or resume its training.", train_command},
+    Command{"chat", "Talk to a trained model, and see where each fact came from.", chat_command},
     Command{"generate", "Answer each sample of a split.", generate_command},
     Command{"evaluate", "Score a run's answers to a split.", evaluate_command},
     Command{"sweep", "Run a study over settings and seeds, or show its status or results.", sweep_command},

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <iostream>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
@@ -9,18 +10,25 @@
 namespace polymath {
 
 LineReader::LineReader(const Path& path)
-    : name_(path.string()),
-      stream_(open_input(path)),
+    : LineReader(path.string(), std::make_unique<std::ifstream>(open_input(path))) {}
+
+LineReader LineReader::of_standard_input() {
+  return {"standard input", std::make_unique<std::istream>(std::cin.rdbuf())};
+}
+
+LineReader::LineReader(std::string name, std::unique_ptr<std::istream> stream)
+    : name_(std::move(name)),
+      stream_(std::move(stream)),
       buffer_(std::make_unique_for_overwrite<char[]>(kLongestLine + 1)) {}  // NOLINT(*-avoid-c-arrays)
 
 std::optional<std::string_view> LineReader::next() {
-  while (stream_.getline(buffer_.get(), kLongestLine + 1).gcount() > 0) {
+  while (stream_->getline(buffer_.get(), kLongestLine + 1).gcount() > 0) {
     ++number_;
-    bytes_read_ += stream_.gcount();
-    if (stream_.bad()) break;
-    if (stream_.fail())
+    bytes_read_ += stream_->gcount();
+    if (stream_->bad()) break;
+    if (stream_->fail())
       refuse("{}: the line is longer than the limit of {} MiB", place(), kLongestLine >> 20U);
-    std::string_view line(buffer_.get(), stream_.gcount() - (stream_.eof() ? 0 : 1));
+    std::string_view line(buffer_.get(), stream_->gcount() - (stream_->eof() ? 0 : 1));
     if (const size_t offset = find_invalid_utf8(line); offset != std::string_view::npos) {
       refuse("{}: byte {} of the line is not UTF-8; save the file as UTF-8", place(), offset + 1);
     }
@@ -32,7 +40,7 @@ std::optional<std::string_view> LineReader::next() {
       refuse("{}: lines end in a bare carriage return; save the file with LF or CRLF", place());
     return line;
   }
-  if (stream_.bad()) fail("cannot read {}: {}", name_, std::strerror(errno));
+  if (stream_->bad()) fail("cannot read {}: {}", name_, std::strerror(errno));
   return std::nullopt;
 }
 

@@ -17,6 +17,7 @@ inline constexpr size_t kLongestLine = 16U << 20U;
 class LineReader {
  public:
   explicit LineReader(const Path& path);
+  static LineReader of_standard_input();
 
   /// Valid until the next call.
   std::optional<std::string_view> next();
@@ -27,8 +28,10 @@ class LineReader {
   int64_t bytes_read() const { return bytes_read_; }
 
  private:
+  LineReader(std::string name, std::unique_ptr<std::istream> stream);
+
   std::string name_;
-  std::ifstream stream_;
+  std::unique_ptr<std::istream> stream_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays): uninitialized, so unused pages cost nothing
   int64_t number_ = 0;
   int64_t bytes_read_ = 0;

@@ -28,44 +28,6 @@ Triple parse_triple(const Json& json) {
   return {parts[0].spelling(), parts[1].spelling(), parts[2].spelling()};
 }
 
-Speaker parse_speaker(const std::optional<Json>& json) {
-  if (!json) return Speaker::kPeer;
-  const std::string name = fold_case(trim(json->string()));
-  if (name == "user") return Speaker::kUser;
-  if (name == "system") return Speaker::kSystem;
-  json->refuse(fmt::format("must be 'user', 'system' or left out, not {}", quote(json->string())));
-}
-
-Turn parse_turn(const Json& json) {
-  json.allow_keys({"speaker", "text", "entities", "knowledge"});
-  return {.speaker = parse_speaker(json.find("speaker")),
-          .text = json.at("text").string(),
-          .entities = parse_entities(json.find("entities")),
-          .knowledge = parse_knowledge(json.find("knowledge"))};
-}
-
-void refuse_large_tables(const Dialogue& dialogue, const Json& json) {
-  const auto check = [&](size_t count, size_t limit, std::string_view what) {
-    if (count > limit) json.refuse(fmt::format("it has more than the limit of {} {}", limit, what));
-  };
-  std::set<std::string_view> names;
-  size_t cells = 0;
-  const auto count = [&](const Knowledge& knowledge) {
-    for (const Table& table : knowledge.tables) {
-      names.insert(table.name);
-      for (const Row& row : table.rows) {
-        const size_t before = cells;
-        for (const Attribute& column : row) cells += column.values.size();
-        check(cells - before, kMostCellsInRow, "cells in one row");
-      }
-    }
-    check(names.size(), kMostTables, "tables");
-    check(cells, kMostCells, "table cells");
-  };
-  count(dialogue.knowledge);
-  for (const Turn& turn : dialogue.turns) count(turn.knowledge);
-}
-
 JsonObject format_attributes(const std::vector<Attribute>& attributes) {
   JsonObject json;
   for (const auto& [name, values] : attributes) {
@@ -139,6 +101,44 @@ std::optional<std::vector<std::string>> parse_entities(const std::optional<Json>
   std::vector<std::string> entities;
   for (const Json& entity : json->items()) entities.push_back(entity.spelling());
   return entities;
+}
+
+Speaker parse_speaker(const std::optional<Json>& json) {
+  if (!json) return Speaker::kPeer;
+  const std::string name = fold_case(trim(json->string()));
+  if (name == "user") return Speaker::kUser;
+  if (name == "system") return Speaker::kSystem;
+  json->refuse(fmt::format("must be 'user', 'system' or left out, not {}", quote(json->string())));
+}
+
+Turn parse_turn(const Json& json) {
+  json.allow_keys({"speaker", "text", "entities", "knowledge"});
+  return {.speaker = parse_speaker(json.find("speaker")),
+          .text = json.at("text").string(),
+          .entities = parse_entities(json.find("entities")),
+          .knowledge = parse_knowledge(json.find("knowledge"))};
+}
+
+void refuse_large_tables(const Dialogue& dialogue, const Json& json) {
+  const auto check = [&](size_t count, size_t limit, std::string_view what) {
+    if (count > limit) json.refuse(fmt::format("it has more than the limit of {} {}", limit, what));
+  };
+  std::set<std::string_view> names;
+  size_t cells = 0;
+  const auto count = [&](const Knowledge& knowledge) {
+    for (const Table& table : knowledge.tables) {
+      names.insert(table.name);
+      for (const Row& row : table.rows) {
+        const size_t before = cells;
+        for (const Attribute& column : row) cells += column.values.size();
+        check(cells - before, kMostCellsInRow, "cells in one row");
+      }
+    }
+    check(names.size(), kMostTables, "tables");
+    check(cells, kMostCells, "table cells");
+  };
+  count(dialogue.knowledge);
+  for (const Turn& turn : dialogue.turns) count(turn.knowledge);
 }
 
 Dialogue parse_dialogue(const Json& json, std::string_view default_id) {

@@ -17,6 +17,10 @@ inline constexpr size_t kMostCellsInRow = 1'000;
 /// allow, naming the place.
 Dialogue parse_dialogue(const Json& json, std::string_view default_id = "");
 
+void refuse_large_tables(const Dialogue& dialogue, const Json& json);
+
+Turn parse_turn(const Json& json);
+Speaker parse_speaker(const std::optional<Json>& json);
 Knowledge parse_knowledge(const std::optional<Json>& json);
 std::optional<std::vector<std::string>> parse_entities(const std::optional<Json>& json);
 

@@ -56,6 +56,8 @@ std::string text_of(const Json& message) {
   return text;
 }
 
+}  // namespace
+
 void append(Knowledge& all, Knowledge more) {
   std::ranges::move(more.triples, std::back_inserter(all.triples));
   std::ranges::move(more.texts, std::back_inserter(all.texts));
@@ -63,19 +65,19 @@ void append(Knowledge& all, Knowledge more) {
   std::ranges::move(more.tables, std::back_inserter(all.tables));
 }
 
-}  // namespace
+void add_message(const Json& message, Dialogue& dialogue) {
+  const std::optional<Speaker> speaker = speaker_of(message.at("role"));
+  if (std::string text = speaker ? text_of(message) : ""; speaker && !text.empty()) {
+    Turn& turn = dialogue.turns.emplace_back(Turn{*speaker, std::move(text)});
+    if (speaker == Speaker::kSystem) turn.entities = parse_entities(message.find("entities"));
+  }
+  // That of a message which is no turn is still seen by just the samples after it.
+  append(dialogue.turns.empty() ? dialogue.knowledge : dialogue.turns.back().knowledge,
+         parse_knowledge(message.find("knowledge")));
+}
 
 void add_messages(const Json& messages, Dialogue& dialogue) {
-  for (const Json& message : messages.items()) {
-    const std::optional<Speaker> speaker = speaker_of(message.at("role"));
-    if (std::string text = speaker ? text_of(message) : ""; speaker && !text.empty()) {
-      Turn& turn = dialogue.turns.emplace_back(Turn{*speaker, std::move(text)});
-      if (speaker == Speaker::kSystem) turn.entities = parse_entities(message.find("entities"));
-    }
-    // That of a message which is no turn is still seen by just the samples after it.
-    append(dialogue.turns.empty() ? dialogue.knowledge : dialogue.turns.back().knowledge,
-           parse_knowledge(message.find("knowledge")));
-  }
+  for (const Json& message : messages.items()) add_message(message, dialogue);
 }
 
 }  // namespace polymath

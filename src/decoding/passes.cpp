@@ -37,20 +37,6 @@ void in_rounds(const Pass& pass, int64_t batch_size, Purpose purpose,
   }
 }
 
-std::string line_of(const Sample& sample, const std::vector<Said>& answer, const Lexicon& lexicon) {
-  Words tokens;
-  Words sources;
-  for (const Said& word : answer) {
-    tokens.push_back(word.text);
-    sources.push_back(word.origin.describe(*sample.dialogue));
-  }
-  JsonObject json;
-  json.add("id", sample.dialogue->id())
-      .add("turn", sample.view.turn)
-      .add("response", lexicon.join(answer, sample));
-  return json.add("tokens", tokens).add("sources", sources).text();
-}
-
 }  // namespace
 
 Likelihood Pass::measure_likelihood(int64_t batch_size) const {
@@ -73,7 +59,7 @@ std::vector<std::string> Pass::answer(const Lexicon& lexicon, const SearchSettin
     if (batch != nullptr) {
       const auto found = search(*model.start_decoding(*batch), std::ssize(batch->samples), settings);
       for (size_t index = 0; index < found.size(); ++index)
-        own += line_of(batch->samples[index], found[index].said, lexicon) + "\n";
+        own += describe_answer(batch->samples[index], found[index].said, lexicon).text() + "\n";
     }
     for (const std::string& lines : world.gather(own)) {
       std::istringstream stream(lines);
@@ -81,6 +67,26 @@ std::vector<std::string> Pass::answer(const Lexicon& lexicon, const SearchSettin
     }
   });
   return answers;
+}
+
+std::vector<Said> answer_one(const Model& model, const Sample& sample, const SearchSettings& settings) {
+  const at::NoGradGuard no_gradient;
+  const auto batch = model.collate({sample}, Purpose::kAnswering);
+  return search(*model.start_decoding(*batch), 1, settings).front().said;
+}
+
+JsonObject describe_answer(const Sample& sample, const std::vector<Said>& answer, const Lexicon& lexicon) {
+  Words tokens;
+  Words sources;
+  for (const Said& word : answer) {
+    tokens.push_back(word.text);
+    sources.push_back(word.origin.describe(*sample.dialogue));
+  }
+  JsonObject json;
+  json.add("id", sample.dialogue->id())
+      .add("turn", sample.view.turn)
+      .add("response", lexicon.join(answer, sample));
+  return json.add("tokens", tokens).add("sources", sources);
 }
 
 std::vector<Words> tokens_of(const std::vector<std::string>& answers) {

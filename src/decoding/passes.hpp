@@ -34,6 +34,11 @@ struct Pass {
   std::vector<std::string> answer(const Lexicon& lexicon, const SearchSettings& settings) const;
 };
 
+std::vector<Said> answer_one(const Model& model, const Sample& sample, const SearchSettings& settings);
+
+/// One of those lines.
+JsonObject describe_answer(const Sample& sample, const std::vector<Said>& answer, const Lexicon& lexicon);
+
 /// The tokens of those lines.
 std::vector<Words> tokens_of(const std::vector<std::string>& answers);
 

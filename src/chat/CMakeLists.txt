@@ -1,0 +1,3 @@
+polymath_library(chat
+  citations.cpp conversation.cpp display.cpp
+  PUBLIC polymath::corpus)

@@ -1,0 +1,52 @@
+#include "chat/display.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "common/utf8.hpp"
+
+namespace polymath {
+
+std::string for_terminal(std::string_view response, const std::vector<Citation>& citations) {
+  struct Group {
+    std::string evidence;
+    std::vector<std::string> copies;
+  };
+  std::vector<Group> groups;
+  for (const auto& [text, source, evidence, place] : citations) {
+    const std::string shown = place ? fmt::format("{}:{}  {}", place->file, place->line, evidence) : evidence;
+    const auto known = std::ranges::find(groups, shown, &Group::evidence);
+    Group& group = known != groups.end() ? *known : groups.emplace_back(Group{shown});
+    const std::string copy = fmt::format("{} <- {}", text, source);
+    if (std::ranges::count(group.copies, copy) == 0) group.copies.push_back(copy);
+  }
+  std::string lines = printable(response) + "\n";
+  for (const auto& [evidence, copies] : groups) {
+    for (const std::string& copy : copies) lines += fmt::format("  {}\n", printable(copy));
+    lines += fmt::format("      {}\n", printable(evidence));
+  }
+  return lines;
+}
+
+std::string to_json(const Citation& citation) {
+  JsonObject json;
+  json.add("text", citation.text).add("source", citation.source);
+  if (citation.place) json.add("file", citation.place->file).add("line", citation.place->line);
+  return json.add("evidence", citation.evidence).text();
+}
+
+std::string for_pipe(const JsonObject& json) {
+  const std::string text = json.text();
+  std::string line;
+  for (size_t offset = 0; offset < text.size();) {
+    const size_t start = offset;
+    const int32_t character = next_character(text, offset);
+    const std::string_view bytes = std::string_view(text).substr(start, offset - start);
+    line += printable(bytes) == bytes ? std::string(bytes) : fmt::format("\\u{:04x}", character);
+  }
+  return line + "\n";
+}
+
+}  // namespace polymath
