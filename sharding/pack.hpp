@@ -10,6 +10,7 @@
 
 namespace polymath {
 
+struct Coverage;
 struct KnowledgeStore;
 
 /// Packs each split in one streaming pass, and returns a report.
@@ -29,6 +30,8 @@ class Pack {
   const KnowledgeStore* knowledge() const { return knowledge_.get(); }
   const std::string& knowledge_fingerprint() const { return knowledge_fingerprint_; }
   std::unique_ptr<Dataset> split(std::string_view name) const;
+  /// Zero for a pack of the first release, which did not count it.
+  Coverage coverage(std::string_view split) const;
 
  private:
   hdf5::File file_;

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
+#include "corpus/coverage.hpp"
 #include "sharding/knowledge_file.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
@@ -94,6 +95,13 @@ Pack::Pack(const Path& path) : file_(hdf5::File::open(path, kPackFormat)) {
   }
   if (file_size(path) > kLargestCheckedWhole) return;
   for (const std::string_view name : kSplits) PackedSplit(file_, std::string(name), knowledge_).check_whole();
+}
+
+Coverage Pack::coverage(std::string_view split) const {
+  const JsonDocument summary(file_.read_text("summary"), "the pack's summary");
+  const auto retrieval = summary.root().find("retrieval");
+  if (!retrieval) return {};
+  return {retrieval->at(split).at("entities").integer(), retrieval->at(split).at("found").integer()};
 }
 
 std::unique_ptr<Dataset> Pack::split(std::string_view name) const {

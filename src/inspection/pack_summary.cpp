@@ -7,6 +7,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
+#include "corpus/coverage.hpp"
 #include "corpus/retrieval.hpp"
 #include "corpus/shared/store.hpp"
 #include "inspection/survey.hpp"
@@ -27,16 +28,20 @@ std::string share(int64_t part, int64_t whole) {
 
 struct Split {
   Split(const Pack& pack, std::string_view split, const Limits& limits)
-      : name(split), dataset(pack.split(split)), survey(*dataset, pack.lexicon().words, limits) {}
+      : name(split),
+        dataset(pack.split(split)),
+        survey(pack, *dataset, limits),
+        coverage(pack.coverage(split)) {}
 
   std::string_view name;
   std::unique_ptr<Dataset> dataset;
   Survey survey;
+  Coverage coverage;
 };
 
 class Summary {
  public:
-  Summary(const Pack& pack, const Limits& limits) : limits_(limits) {
+  Summary(const Pack& pack, const Limits& limits) : store_(pack.knowledge()), limits_(limits) {
     for (const std::string_view split : kSplits) splits_.emplace_back(pack, split, limits);
     add_sizes();
     add_coverage();
@@ -75,6 +80,10 @@ class Summary {
     const std::array<bool, kSources> is_read = {true, limits_.triples, limits_.text_words > 0,
                                                 limits_.infobox_words > 0, limits_.tables};
     heading("Coverage");
+    if (std::ranges::any_of(splits_, [](const Split& split) { return split.coverage.entities > 0; })) {
+      row("  entities that retrieval found",
+          [](const Split& split) { return share(split.coverage.found, split.coverage.entities); });
+    }
     for (size_t source = 0; source < kSources; ++source) {
       if (!is_read[source]) {
         table_.push_back({fmt::format("  the model reads no {}", kSourceNames[source])});
@@ -116,6 +125,11 @@ class Summary {
       if (limit > 0 && limit < Limits::kNone) row(fmt::format("  model.{} = {}", key, limit), cell);
     };
     row(fmt::format("  at the limit of {} triples", kMostFacts), cut_in(kTriples));
+    if (store_ != nullptr && !store_->rows.empty() && limits_.tables) {
+      row(fmt::format("  lack shared rows, at --rows {}", store_->budget.rows), cut_in(kTables));
+      row(fmt::format("  lack part of one, at --cells {}", store_->budget.cells),
+          [](const Split& split) { return share(split.survey.with_short_rows, split.survey.samples); });
+    }
     model_row("history_words", limits_.history_words, cut_in(kHistory));
     model_row("text_words", limits_.text_words, cut_in(kText));
     model_row("infobox_words", limits_.infobox_words, cut_in(kInfobox));
@@ -139,6 +153,7 @@ class Summary {
                        fmt::join(listed, ", "));
   }
 
+  const KnowledgeStore* store_;
   Limits limits_;
   std::vector<Split> splits_;
   sweep::Table table_;

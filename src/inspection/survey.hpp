@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "inspection/sample_view.hpp"
-#include "sharding/dataset.hpp"
+#include "sharding/pack.hpp"
 
 namespace polymath::inspection {
 
@@ -20,7 +20,7 @@ struct Survey {
   static constexpr int64_t kMostSamples = 50'000;
 
   /// Of a larger split it reads `kMostSamples`, spread evenly.
-  Survey(const Dataset& dataset, const Vocabulary& vocabulary, const Limits& limits);
+  Survey(const Pack& pack, const Dataset& dataset, const Limits& limits);
 
   struct Tally {
     int64_t samples = 0;         ///< that have the source
@@ -33,11 +33,12 @@ struct Survey {
   std::array<Tally, kSources> sources;
   int64_t response_words = 0;
   int64_t responses_cut = 0;
-  int64_t unknown_words = 0;                              ///< of responses
+  int64_t with_short_rows = 0;  ///< samples that got only some cells of a shared row
+  int64_t unknown_words = 0;    ///< of responses
   std::map<std::string, int64_t, std::less<>> unsayable;  ///< unknown words that no source holds
 
  private:
-  void add(const SampleView& view, const Vocabulary& vocabulary);
+  void add(const SampleView& view, const Pack& pack);
 };
 
 }  // namespace polymath::inspection

@@ -74,6 +74,19 @@ def test_a_configuration_shows_what_its_model_reads(tmp_path, data):
     assert "triples[0]" not in text
 
 
+def test_shared_knowledge_and_what_its_limits_leave_out(tmp_path):
+    rows = [f"Inn{number},{number + 100},near{number},lake{number}\n" for number in range(500)]
+    (tmp_path / "inns.csv").write_text("name,price,near,near\n" + "".join(rows))
+    chats = [[{"text": f"Inn{number} ?"}, {"text": f"{number + 100} ."}] for number in range(10)]
+    write_lines(tmp_path / "chats.jsonl", [{"id": str(number), "turns": turns} for number, turns in enumerate(chats)])
+    text = inspect(pack(tmp_path, "--tables", tmp_path / "inns.csv", "--rows", 2, "--cells", 3))
+    assert "500 rows" in text
+    assert figures(text, "entities that retrieval found") == [[8, 1, 1]]
+    assert figures(text, "lack shared rows, at --rows 2") == [[8, 1, 1]]
+    assert figures(text, "lack part of one, at --cells 3") == [[8, 1, 1]]
+    assert re.search(r"turns\[0\]: <Inn(\d)> \?\nRows\n  tables.inns\[\1\]: name = Inn\1 \| price = 10\1", text)
+
+
 def test_a_sample_is_chosen_or_refused(data):
     assert "from the dialogue 'valid1'" in inspect(data, "--split", "valid", "--sample", 1)
     for words, reason in [

@@ -181,7 +181,7 @@ class BlockParser {
       if (line.starts_with(fence)) break;
       code.text.append(line).push_back('\n');
     }
-    add(std::move(code));
+    add(code);
   }
 
   void skip_comment(std::string_view line) {
@@ -200,7 +200,7 @@ class BlockParser {
     add(std::exchange(paragraph_, {}));
   }
 
-  void add(Block block) {
+  void add(const Block& block) {
     const std::string_view text = trim(block.text);
     if (text.empty()) return;
     const int64_t blank_lines = std::ranges::count(block.text.substr(0, block.text.find(text.front())), '\n');
