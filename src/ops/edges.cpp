@@ -35,7 +35,7 @@ EdgeList::EdgeList(const std::vector<Edge>& edges, int64_t all_nodes) {
   targets = Ids(to);
 }
 
-Tensor ops::plain::attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges) {
+Tensor ops::plain::edge_weights(const Tensor& scores, const EdgeList& edges) {
   const Tensor& source = edges.sources.tensor();
   const Tensor& target = edges.targets.tensor();
   const std::vector<Tensor> halves = scores.chunk(2, 1);
@@ -45,10 +45,15 @@ Tensor ops::plain::attend_along_edges(const Tensor& messages, const Tensor& scor
   const Tensor peak = none.scatter_reduce(0, target.unsqueeze(1).expand_as(raw), raw.detach(), "amax",
                                           /*include_self=*/false);
   const Tensor powers = (raw - peak.index_select(0, target)).exp();
-  const Tensor weights = powers / none.index_add(0, target, powers).index_select(0, target);
-  const Tensor by_head = messages.unflatten(1, {none.size(1), -1});
+  return powers / none.index_add(0, target, powers).index_select(0, target);
+}
+
+Tensor ops::plain::attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges) {
+  const Tensor weights = edge_weights(scores, edges);
+  const Tensor by_head = messages.unflatten(1, {weights.size(1), -1});
   return zeros(by_head.sizes())
-      .index_add(0, target, weights.unsqueeze(2) * by_head.index_select(0, source))
+      .index_add(0, edges.targets.tensor(),
+                 weights.unsqueeze(2) * by_head.index_select(0, edges.sources.tensor()))
       .flatten(1);
 }
 

@@ -25,6 +25,8 @@ namespace ops {
 Tensor attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges);
 
 namespace plain {
+/// The softmax alone, [edges, heads].
+Tensor edge_weights(const Tensor& scores, const EdgeList& edges);
 Tensor attend_along_edges(const Tensor& messages, const Tensor& scores, const EdgeList& edges);
 }  // namespace plain
 

@@ -4,39 +4,13 @@
 #include "cli/configuration.hpp"
 #include "corpus/lexicon_builder.hpp"
 #include "models/model.hpp"
+#include "tests/models/variants.hpp"
 #include "tests/random_dialogues.hpp"
 #include "tests/runtime.hpp"
 #include "tests/support.hpp"
 
 namespace polymath {
 namespace {
-
-constexpr std::string_view kMske =
-    "[model]\nname='mske'\nword=8\nentity=4\nposition=2\nhidden=8\nreadout=6\ngenerator=10\ndropout=0.2\n";
-constexpr std::string_view kKokHan = "[model]\nname='kokhan'\nhidden=8\nheads=2\n";
-
-struct Variant {
-  std::string name;
-  std::string toml;
-  friend void PrintTo(const Variant& variant, std::ostream* out) { *out << variant.name; }
-};
-
-std::vector<Variant> variants() {
-  std::vector<Variant> all = {{"mske", std::string(kMske)}, {"kokhan", std::string(kKokHan)}};
-  for (const char* key :
-       {"triples", "texts", "infoboxes", "context_copy", "dynamic_vocabulary", "multi_reference_generation",
-        "multi_reference_selection", "knowledge_copy", "knowledge_attention"}) {
-    all.push_back({fmt::format("mske_no_{}", key), fmt::format("{}{}=false", kMske, key)});
-  }
-  all.push_back(
-      {"mske_base", fmt::format("{}triples=false\ntexts=false\ninfoboxes=false\ncontext_copy=false", kMske)});
-  for (const char* key : {"intra_edges", "inter_edges", "dialogue_edges"}) {
-    all.push_back({fmt::format("kokhan_no_{}", key), fmt::format("{}{}=false", kKokHan, key)});
-  }
-  all.push_back({"kokhan_homogeneous", fmt::format("{}homogeneous=true", kKokHan)});
-  all.push_back({"kokhan_no_layers", fmt::format("{}layers=0", kKokHan)});
-  return all;
-}
 
 class AnyModel : public testing::TestWithParam<Variant> {
  protected:

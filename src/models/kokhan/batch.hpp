@@ -10,10 +10,14 @@
 
 namespace polymath::kokhan {
 
+/// For each sample's each node, its number in the batch; -1 if it is left out.
+using Numbering = std::vector<std::vector<int32_t>>;
+
 /// The samples' graphs as one. A history word that spells no value has no edge and cannot be pointed at, so
 /// it is left out. The nodes are the other history words, then those of each table function in turn.
 struct KokHanBatch final : Batch {
   std::vector<Graph> graphs;
+  Numbering node_numbers;
 
   struct History {
     std::vector<Span> spans;

@@ -7,9 +7,6 @@
 namespace polymath::kokhan {
 namespace {
 
-/// For each sample's each node, its number in the batch; -1 if it is left out.
-using Numbering = std::vector<std::vector<int32_t>>;
-
 class NodeLayout {
  public:
   explicit NodeLayout(KokHanBatch& batch) : batch_(batch) {
@@ -19,7 +16,7 @@ class NodeLayout {
     batch.node_keys = Ids(node_keys_);
   }
 
-  const Numbering& numbers() const { return numbers_; }
+  Numbering numbers() && { return std::move(numbers_); }
 
  private:
   int64_t key_of(size_t sample, int32_t node) const {
@@ -83,7 +80,8 @@ class NodeLayout {
   std::vector<int64_t> node_keys_;
 };
 
-EdgeList join_edges(const KokHanBatch& batch, const Numbering& numbers, const std::vector<EdgeType>& types) {
+EdgeList join_edges(const KokHanBatch& batch, const std::vector<EdgeType>& types) {
+  const Numbering& numbers = batch.node_numbers;
   std::vector<Edge> edges;
   for (size_t sample = 0; sample < batch.graphs.size(); ++sample) {
     for (const EdgeType type : types) {
@@ -94,7 +92,8 @@ EdgeList join_edges(const KokHanBatch& batch, const Numbering& numbers, const st
   return {edges, batch.node_keys.size()};
 }
 
-void add_candidates(KokHanBatch& batch, const Numbering& numbers) {
+void add_candidates(KokHanBatch& batch) {
+  const Numbering& numbers = batch.node_numbers;
   KokHanBatch::Candidates& candidates = batch.candidates;
   std::vector<int64_t> nodes;
   for (size_t sample = 0; sample < batch.graphs.size(); ++sample) {
@@ -159,9 +158,9 @@ std::unique_ptr<Batch> KokHan::collate(std::vector<Sample> samples, Purpose purp
   batch->samples = std::move(samples);
   for (const Sample& sample : batch->samples)
     batch->graphs.emplace_back(sample, symbols_, recipe_.history_words);
-  const NodeLayout layout(*batch);
-  for (const auto& types : edge_groups_) batch->edges.push_back(join_edges(*batch, layout.numbers(), types));
-  add_candidates(*batch, layout.numbers());
+  batch->node_numbers = NodeLayout(*batch).numbers();
+  for (const auto& types : edge_groups_) batch->edges.push_back(join_edges(*batch, types));
+  add_candidates(*batch);
   if (purpose == Purpose::kScoring) add_targets(*batch, symbols_, recipe_.response_words);
   return batch;
 }

@@ -91,7 +91,8 @@ KokHan::Memory KokHan::encode(const KokHanBatch& batch, const Dropout& dropout) 
   const Tensor context = history_out_(ops::take_rows(joined, history.node_words));
   std::vector<Tensor> nodes = encode_tables(batch.tables, dropout);
   nodes.insert(nodes.begin(), history_node_(context + ops::take_rows(words, history.node_words)));  // 3
-  memory.candidates = ops::take_rows(pass_messages(at::cat(nodes), batch, dropout), batch.candidates.nodes);
+  memory.candidates = ops::take_rows(pass_messages(at::cat(nodes), batch, dropout, memory.edge_scores),
+                                     batch.candidates.nodes);
   return memory;
 }
 
@@ -112,7 +113,9 @@ std::vector<Tensor> KokHan::encode_tables(const KokHanBatch::Tables& tables, con
 }
 
 // Equation 5, added to the node's own state. The softmax is the mean over the neighbours.
-Tensor KokHan::pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout) const {
+Tensor KokHan::pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout,
+                             std::vector<Tensor>& scores) const {
+  scores.resize(edge_groups_.size());
   for (int64_t layer = 0; layer < std::ssize(layers_); ++layer) {
     const Tensor dropped = ops::dropout(nodes, batch.node_keys, dropout.at("graph").at(layer));
     for (size_t group = 0; group < edge_groups_.size(); ++group) {
@@ -121,7 +124,8 @@ Tensor KokHan::pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropo
       const EdgeAttention& attention = layers_[layer][group];
       const Tensor own = edges.nodes.take(dropped);
       const Tensor messages = attention.message(own);
-      const Tensor heard = ops::attend_along_edges(messages, attention.score(own), edges);
+      scores[group] = attention.score(own);
+      const Tensor heard = ops::attend_along_edges(messages, scores[group], edges);
       nodes = ops::add_rows(nodes, edges.nodes.rows(), attention.out(at::elu(heard)));
     }
   }

@@ -17,6 +17,7 @@ class KokHan final : public Model {
   std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
   Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
   std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
+  std::vector<HeatMap> heat_maps(const Batch& batch) const override;
 
  private:
   class Search;
@@ -28,11 +29,13 @@ class KokHan final : public Model {
   struct Memory {
     Tensor candidates;  ///< after the graph; undefined if the batch has none
     Tensor first_state;
+    std::vector<Tensor> edge_scores;  ///< of the last layer's attentions; undefined for one with no edge
   };
 
   Memory encode(const KokHanBatch& batch, const Dropout& dropout) const;
   std::vector<Tensor> encode_tables(const KokHanBatch::Tables& tables, const Dropout& dropout) const;
-  Tensor pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout) const;
+  Tensor pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout,
+                       std::vector<Tensor>& scores) const;
 
   Recipe recipe_;
   Symbols symbols_;

@@ -31,12 +31,11 @@ class KokHan::Search final : public Decoder {
     state_ = model_.decoder_.step(model_.embedding_(Ids(words)), ops::take_rows(state_, Ids(parents)));  // 8
     point();
 
-    const Tensor logits =
-        model_.generator_(state_).narrow(1, 0, symbols_.end_of_tags()).cpu().contiguous();  // 9
+    logits_ = model_.generator_(state_).narrow(1, 0, symbols_.end_of_tags()).cpu().contiguous();  // 9
     for (size_t index = 0; index < rows_.size(); ++index)
       forbid(rows_[index],
-             {ops::floats(logits) + index * logits.size(1), static_cast<size_t>(logits.size(1))});
-    return logits.log_softmax(1);
+             {ops::floats(logits_) + index * logits_.size(1), static_cast<size_t>(logits_.size(1))});
+    return logits_.log_softmax(1);
   }
 
   Said say(int64_t row, int64_t word) const override {
@@ -44,6 +43,14 @@ class KokHan::Search final : public Decoder {
       return {std::string(symbols_.lexicon().words.spelling(static_cast<int32_t>(word))), {}};
     const Graph::Node& node = *rows_[row].choice;
     return {std::string(batch_.samples[rows_[row].sample].dialogue->spelling(node.value)), node.origin};
+  }
+
+  Gates gates(int64_t row) const override {
+    const Tensor next = logits_[row].softmax(0);
+    Gates gates{next.slice(0, 0, symbols_.first_tag()).sum().item<float>()};
+    if (const Graph::Node* choice = rows_[row].choice)
+      gates[choice->origin.kind] = next.slice(0, symbols_.first_tag()).sum().item<float>();
+    return gates;
   }
 
  private:
@@ -108,6 +115,7 @@ class KokHan::Search final : public Decoder {
   const KokHanBatch& batch_;
   Memory memory_;
   Tensor state_;
+  Tensor logits_;  ///< of the next word, on the host
   std::vector<Row> rows_;
   std::vector<float> totals_;
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "corpus/vocabulary.hpp"
 #include "models/model.hpp"
 #include "models/targets.hpp"
 
@@ -41,6 +42,11 @@ struct MskeBatch final : Batch {
   Targets gold;                              ///< its words are columns
   Subset in_vocabulary;                      ///< the targets that can be generated
   Ids vocabulary_words;                      ///< of those
+
+  std::string_view spelling(const Vocabulary& fixed, int64_t sample, int64_t column) const {
+    if (column < fixed.size()) return fixed.spelling(static_cast<int32_t>(column));
+    return samples[sample].dialogue->spelling(own_words[sample][column - fixed.size()]);
+  }
 };
 
 }  // namespace polymath::mske

@@ -37,6 +37,7 @@ class MskeDialog final : public Model {
   std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
   Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
   std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
+  std::vector<HeatMap> heat_maps(const Batch& batch) const override;
 
  private:
   class Search;

@@ -26,8 +26,9 @@ class MskeDialog::Search final : public Decoder {
     std::vector<int64_t> inputs;
     for (size_t row = 0; row < parents.size(); ++row) {
       samples.push_back(samples_[parents[row]]);
-      inputs.push_back(words[row] < fixed_.size() ? words[row]
-                                                  : fixed_.id(spelling(samples.back(), words[row])));
+      inputs.push_back(words[row] < fixed_.size()
+                           ? words[row]
+                           : fixed_.id(batch_.spelling(fixed_, samples.back(), words[row])));
     }
     samples_ = std::move(samples);
     const Ids owners(samples_);
@@ -66,7 +67,16 @@ class MskeDialog::Search final : public Decoder {
     for (auto share = largest; share != shares.end(); ++share) {
       if (is_clearly_likelier(share->second, largest->second)) largest = share;
     }
-    return {std::string(spelling(sample, word)), largest->first};
+    return {std::string(batch_.spelling(fixed_, sample, word)), largest->first};
+  }
+
+  Gates gates(int64_t row) const override {
+    Gates gates{generated_[row].sum().item<float>()};
+    for (const auto& [entries, copied] : copies_) {
+      const Span span = entries->spans[samples_[row]];
+      if (!span.empty()) gates[entries->origins[span.begin].kind] += copied[row].sum().item<float>();
+    }
+    return gates;
   }
 
  private:
@@ -74,11 +84,6 @@ class MskeDialog::Search final : public Decoder {
     const Entries* entries;
     Tensor shares;  ///< [rows, longest], on the host
   };
-
-  std::string_view spelling(int64_t sample, int64_t column) const {
-    if (column < fixed_.size()) return fixed_.spelling(static_cast<int32_t>(column));
-    return batch_.samples[sample].dialogue->spelling(batch_.own_words[sample][column - fixed_.size()]);
-  }
 
   const MskeDialog& model_;
   const MskeBatch& batch_;

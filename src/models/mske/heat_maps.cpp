@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "common/heaviest.hpp"
+#include "corpus/evidence.hpp"
+#include "models/mske/model.hpp"
+
+namespace polymath::mske {
+namespace {
+
+constexpr size_t kEntriesShown = 12;
+constexpr float kLeastPeak = 0.02;  ///< below it, a map would only magnify noise
+
+std::string title_of(Origin::Kind kind) {
+  const char* source = kind == Origin::kTriple ? "Triples" : kind == Origin::kText ? "Text" : "Infobox";
+  return fmt::format("{}: the chance of copying each entry, along the gold response", source);
+}
+
+std::string label_of(const EncodedDialogue& dialogue, Origin origin, std::string_view word) {
+  if (origin.kind == Origin::kField)
+    return fmt::format("{}: {}", dialogue.spelling(dialogue.fields[origin.index].key), word);
+  return origin.kind == Origin::kTriple ? evidence_of(origin, dialogue) : std::string(word);
+}
+
+}  // namespace
+
+std::vector<HeatMap> MskeDialog::heat_maps(const Batch& any_batch) const {
+  const auto& batch = dynamic_cast<const MskeBatch&>(any_batch);
+  const Sample& sample = batch.samples.front();
+  const Targets& gold = batch.gold;
+  std::vector<std::string> words;
+  for (const auto& token : sample.response()) words.emplace_back(sample.dialogue->spelling(token.word));
+  words.resize(std::min<int64_t>(std::ssize(words), gold.size()));
+  if (words.empty()) return {};
+
+  const Memory memory = encode(batch, {});
+  const Tensor inputs = words_(gold.inputs);
+  const Tensor query = at::cat({run(memory, gold.timeline, inputs), inputs}, 1);
+  const Tensor gates = mode_gates(memory, gold.samples, query);
+  std::vector<HeatMap> maps;
+  for (const CopyRoute& route : copy_routes(memory, gold.samples, query)) {
+    const Entries& entries = *route.entries;
+    if (&entries == &batch.references.front()) continue;
+    const Tensor chances = (route.log_weights + gates.narrow(1, route.gate, 1))
+                               .narrow(0, 0, std::ssize(words))
+                               .exp()
+                               .t()
+                               .cpu()
+                               .contiguous();  // [entries, words]
+    const Tensor peaks = chances.amax(1);
+    if (peaks.max().item<float>() < kLeastPeak) continue;
+    HeatMap& map = maps.emplace_back(title_of(entries.origins.front().kind));
+    map.columns = words;
+    for (const size_t entry : heaviest({ops::floats(peaks), entries.origins.size()}, kEntriesShown)) {
+      const auto word = batch.spelling(lexicon_.words, 0, entries.columns[static_cast<int64_t>(entry)]);
+      map.rows.push_back(label_of(*sample.dialogue, entries.origins[entry], word));
+      const float* row = ops::floats(chances) + entry * words.size();
+      map.weights.insert(map.weights.end(), row, row + words.size());
+    }
+  }
+  return maps;
+}
+
+}  // namespace polymath::mske
