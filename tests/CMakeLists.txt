@@ -6,9 +6,11 @@ add_executable(unit-tests
   corpus/corpus_test.cpp
   corpus/readers_test.cpp
   evaluation/evaluation_test.cpp
+  models/explaining_test.cpp
   models/models_test.cpp
   models/structure_test.cpp
   ops/ops_test.cpp
+  report/report_test.cpp
   sharding/sharding_test.cpp
   training/schedule_test.cpp)
 target_link_libraries(unit-tests PRIVATE polymath::cli GTest::gmock_main)

@@ -1,7 +1,7 @@
 polymath_library(cli
   arguments.cpp chat.cpp configuration.cpp evaluate.cpp generate.cpp import.cpp inference.cpp pack.cpp toml.cpp train.cpp
-  inspect.cpp sweep.cpp sweep_file.cpp
-  PUBLIC polymath::chat polymath::importers polymath::inspection polymath::sweep polymath::training
+  explain.cpp inspect.cpp report.cpp sweep.cpp sweep_file.cpp
+  PUBLIC polymath::chat polymath::importers polymath::inspection polymath::report polymath::sweep polymath::training
   PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
 add_executable(polymath main.cpp)

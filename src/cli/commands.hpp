@@ -13,5 +13,6 @@ ExitStatus generate_command(Arguments& arguments);
 ExitStatus chat_command(Arguments& arguments);
 ExitStatus evaluate_command(Arguments& arguments);
 ExitStatus sweep_command(Arguments& arguments);
+ExitStatus report_command(Arguments& arguments);
 
 }  // namespace polymath

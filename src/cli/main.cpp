@@ -29,6 +29,7 @@ constexpr std::array kCommands = {
     Command{"generate", "Answer each sample of a split.", generate_command},
     Command{"evaluate", "Score a run's answers to a split.", evaluate_command},
     Command{"sweep", "Run a study over settings and seeds, or show its status or results.", sweep_command},
+    Command{"report", "Write one HTML page on a run or a sweep.", report_command},
 };
 
 std::string overview() {

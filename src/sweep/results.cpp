@@ -6,7 +6,6 @@
 #include "common/errors.hpp"
 #include "evaluation/scores.hpp"
 #include "sweep/bootstrap.hpp"
-#include "sweep/table.hpp"
 
 namespace polymath::sweep {
 namespace {
@@ -179,11 +178,11 @@ Table for_programs(const Sweep& sweep, const std::vector<Row>& rows) {
   return table;
 }
 
-Table for_people(const std::vector<Row>& rows, std::span<const Column> spreads,
+Table for_people(const std::vector<Row>& rows, const char* oracle_mark, std::span<const Column> spreads,
                  std::span<const Column> tested) {
   Table table;
   add_column(table, rows, "variant", true,
-             [](const Row& row) { return row.variant + (row.oracle() ? " (oracle knowledge)" : ""); });
+             [&](const Row& row) { return row.variant + (row.oracle() ? oracle_mark : ""); });
   if (tested.empty()) {
     add_column(table, rows, "seeds", true,
                [](const Row& row) { return fmt::format("{} of {}", row.finished.size(), row.seeds); });
@@ -210,15 +209,23 @@ Table for_people(const std::vector<Row>& rows, std::span<const Column> spreads,
 
 }  // namespace
 
-std::string describe_results(const Sweep& sweep, Format format) {
+Results results_of(const Sweep& sweep, const char* oracle_mark) {
   const std::vector<Row> rows = rows_of(sweep);
-  if (format == Format::kCsv) return as_csv(for_programs(sweep, rows));
+  const bool compared = std::ranges::any_of(rows, [](const Row& row) { return !row.differences.empty(); });
+  return {for_people(rows, oracle_mark, kScores, {}),
+          compared ? for_people(rows, oracle_mark, kRatios, kTested) : Table(),
+          std::ranges::any_of(rows, &Row::oracle)};
+}
 
+std::string describe_results(const Sweep& sweep, Format format) {
+  if (format == Format::kCsv) return as_csv(for_programs(sweep, rows_of(sweep)));
+
+  const Results results = results_of(sweep, " (oracle knowledge)");
   const auto show = format == Format::kMarkdown ? as_markdown : as_text;
   const Trial& any = sweep.trials.front();
   std::string text = fmt::format("Scores on {}: mean ± standard deviation over seeds.\n\n{}", any.split,
-                                 show(for_people(rows, kScores, {})));
-  if (std::ranges::all_of(rows, [](const Row& row) { return row.differences.empty(); })) return text;
+                                 show(results.scores));
+  if (results.comparison.empty()) return text;
   return text +
          fmt::format(
              "\nAgainst {}, on the seeds and samples that both have. The aspects and the overall score, of "
@@ -226,7 +233,7 @@ std::string describe_results(const Sweep& sweep, Format format) {
              "ratios,\nare the MSKE-Dialog paper's. Differences have a 95% interval and p from {} paired "
              "resamples of the dialogues.\n\n{}",
              format == Format::kMarkdown ? escape_markdown(sweep.baseline) : sweep.baseline,
-             any.vectors.empty() ? "five" : "six", kResamples, show(for_people(rows, kRatios, kTested)));
+             any.vectors.empty() ? "five" : "six", kResamples, show(results.comparison));
 }
 
 }  // namespace polymath::sweep

@@ -3,12 +3,21 @@
 #include <string>
 
 #include "sweep/sweep.hpp"
+#include "sweep/table.hpp"
 
 namespace polymath::sweep {
 
 enum class Format : uint8_t { kText, kCsv, kMarkdown };
 
-/// A row for each variant, from its finished trials: scores, and how they compare with the baseline's.
+/// A row for each variant, from its finished trials.
+struct Results {
+  Table scores;
+  Table comparison;  ///< with the baseline; empty if no variant can be compared
+  bool oracle = false;
+};
+
+/// `oracle_mark` follows the name of a variant whose knowledge was an oracle.
+Results results_of(const Sweep& sweep, const char* oracle_mark);
 std::string describe_results(const Sweep& sweep, Format format);
 
 }  // namespace polymath::sweep

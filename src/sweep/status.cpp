@@ -7,7 +7,6 @@
 
 #include "checkpoints/lock.hpp"
 #include "sweep/slurm.hpp"
-#include "sweep/table.hpp"
 
 namespace polymath::sweep {
 namespace {
@@ -59,7 +58,7 @@ std::vector<Status> statuses_of(const Sweep& sweep, bool runs_here) {
   return statuses;
 }
 
-std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses) {
+Table status_table(const Sweep& sweep, const std::vector<Status>& statuses) {
   Table table = {{"variant", "seed", "state", "folder", "detail"}};
   for (size_t index = 0; index < statuses.size(); ++index) {
     const Trial& trial = sweep.trials[index];
@@ -67,12 +66,20 @@ std::string describe_status(const Sweep& sweep, const std::vector<Status>& statu
                      std::string(kStateNames[static_cast<size_t>(statuses[index].state)]), trial.name,
                      statuses[index].detail});
   }
+  return table;
+}
+
+std::string count_states(const std::vector<Status>& statuses) {
   std::vector<std::string> counts;
   for (size_t state = 0; state < kStateNames.size(); ++state) {
     const auto count = std::ranges::count(statuses, static_cast<State>(state), &Status::state);
     if (count > 0) counts.push_back(fmt::format("{} {}", count, kStateNames[state]));
   }
-  return fmt::format("{}\n{}\n", as_text(table), fmt::join(counts, ", "));
+  return fmt::to_string(fmt::join(counts, ", "));
+}
+
+std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses) {
+  return fmt::format("{}\n{}\n", as_text(status_table(sweep, statuses)), count_states(statuses));
 }
 
 bool is_being_run(const Sweep& sweep) { return FolderLock::seems_held(sweep.folder); }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sweep/sweep.hpp"
+#include "sweep/table.hpp"
 
 namespace polymath::sweep {
 
@@ -18,7 +19,11 @@ struct Status {
 /// Of each trial. `runs_here` is whether another process is running the sweep without Slurm.
 std::vector<Status> statuses_of(const Sweep& sweep, bool runs_here);
 
-/// A table of the trials, and their counts.
+/// A row for each trial.
+Table status_table(const Sweep& sweep, const std::vector<Status>& statuses);
+/// Such as "3 done, 1 failed".
+std::string count_states(const std::vector<Status>& statuses);
+/// Both, as text.
 std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses);
 
 bool is_being_run(const Sweep& sweep);

@@ -30,6 +30,7 @@ Trainer::Trainer(World& world, const Configuration& configuration, const Path& p
       configuration_(configuration),
       settings_(configuration.train),
       device_(claim_device(world, configuration.device)),
+      pack_path_(pack),
       pack_(pack),
       train_(pack_.split("train")),
       valid_(pack_.split("valid")),
@@ -85,6 +86,7 @@ void Trainer::start_or_resume() {
     start.add("collective", collective_->name())
         .add("resumes_after", state_.step)
         .add("hosts", world_.hosts());
+    start.add("pack", absolute(pack_path_).string()).add("oracle", valid_->oracle());
     folder_->begin(state_, start.add_json("job_id", job != nullptr ? to_json(job) : "null"));
   }
   state_ = TrainingState::from_json(world_.broadcast(state_.to_json()));

@@ -52,6 +52,7 @@ class Trainer {
   const TrainSettings& settings_;
   Stopwatch since_start_;
   std::string device_;
+  Path pack_path_;
   Pack pack_;
   std::unique_ptr<Dataset> train_;
   std::unique_ptr<Dataset> valid_;

@@ -7,21 +7,23 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("jobs", "private_slurm")
+pytest.register_assert_rewrite("chromium", "jobs", "private_slurm")
 
+from chromium import browser  # noqa: E402, F401
 from jobs import tiny_pack, tiny_run, undisturbed  # noqa: E402, F401
 from private_slurm import slurm, slurm_daemons  # noqa: E402, F401
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*programs): needs those programs")
     config.addinivalue_line(
         "markers", "needs_root(*programs, namespaces=False): needs root, those programs, and perhaps namespaces"
     )
 
 
 @functools.cache
-def what_is_missing(programs, namespaces):
-    if os.geteuid() != 0:
+def what_is_missing(programs, root, namespaces):
+    if root and os.geteuid() != 0:
         return "root"
     path = os.environ["PATH"] + ":/usr/sbin"
     if absent := [program for program in programs if not shutil.which(program, path=path)]:
@@ -33,8 +35,8 @@ def what_is_missing(programs, namespaces):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    for mark in item.iter_markers("needs_root"):
-        if missing := what_is_missing(mark.args, mark.kwargs.get("namespaces", False)):
+    for mark in (*item.iter_markers("needs"), *item.iter_markers("needs_root")):
+        if missing := what_is_missing(mark.args, mark.name == "needs_root", mark.kwargs.get("namespaces", False)):
             reason = f"{item.nodeid} needs {missing}"
             if os.environ.get("POLYMATH_ALL_TESTS") == "1":
                 pytest.fail(reason, pytrace=False)

@@ -1,0 +1,11 @@
+polymath_library(report
+  answers.cpp axis.cpp chart.cpp curve.cpp curves.cpp dialogue.cpp heat_maps.cpp html.cpp page.cpp run_page.cpp run_record.cpp
+  sweep_page.cpp
+  PUBLIC polymath::sweep
+  PRIVATE polymath::checkpoints)
+
+# The style sheet goes into the program as a string.
+file(READ page.css style)
+file(CONFIGURE OUTPUT page.css.inc CONTENT "R\"css(@style@)css\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css)
+target_include_directories(polymath_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

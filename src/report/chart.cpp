@@ -1,0 +1,120 @@
+#include "report/chart.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+namespace polymath::report {
+namespace {
+
+constexpr double kWidth = 360, kHeight = 250;
+constexpr double kLeft = 54, kRight = 344, kTop = 20, kBottom = 214;
+constexpr size_t kMostDots = 40;
+
+struct Plot {
+  Axis x, y;
+
+  Html frame() const {
+    Html svg;
+    for (const double tick : y.ticks()) {
+      svg.add(R"(<path class="grid" d="M{0} {2:.1f}H{1}"/>)", kLeft, kRight, y.place(tick));
+      svg.add(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}</text>)", kLeft - 8, y.place(tick) + 4,
+              label_of(tick));
+    }
+    for (const double tick : x.ticks())
+      svg.add(R"(<text x="{:.1f}" y="{}">{}</text>)", x.place(tick), kBottom + 17, label_of(tick));
+    svg.add(R"(<path class="base" d="M{} {}H{}"/>)", kLeft, kBottom, kRight);
+    svg.add(R"(<text x="{}" y="{}">step</text>)", (kLeft + kRight) / 2, kHeight - 3);
+    if (y.is_logarithmic())
+      svg.add(R"(<text x="{}" y="{}" text-anchor="start">log scale</text>)", 0, kHeight - 3);
+    return svg;
+  }
+
+  Html trace(const auto& points, double Curve::Point::* value) const {
+    Html list;
+    for (const Curve::Point& point : points)
+      list.add("{:.1f},{:.1f} ", x.place(point.step), y.place(point.*value));
+    return list;
+  }
+
+  Html line(const Curve& curve, bool alone) const {
+    const auto& points = curve.points();
+    Html svg;
+    if (alone && curve.stride() > 1) {
+      svg.add(R"(<polygon class="band" points="{}{}"/>)", trace(points, &Curve::Point::high),
+              trace(std::views::reverse(points), &Curve::Point::low));
+    }
+    svg.add(R"(<polyline points="{}"/>)", trace(points, &Curve::Point::mean));
+    if (points.size() > (alone ? kMostDots : 1)) return svg;
+    for (const Curve::Point& point : points) {
+      svg.add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5"><title>{:.4g} at step {:.0f}</title></circle>)",
+              x.place(point.step), y.place(point.mean), point.mean, point.step);
+    }
+    return svg;
+  }
+
+  double height_at(const Curve& curve, int64_t step) const {
+    const auto distance = [&](const Curve::Point& point) {
+      return std::abs(point.step - static_cast<double>(step));
+    };
+    return y.place(std::ranges::min(curve.points(), {}, distance).mean);
+  }
+
+  /// A rule across the chart of one run, or a mark on its line among others.
+  Html halving(const Curve& curve, const Epoch& epoch, bool alone) const {
+    const double at = x.place(static_cast<double>(epoch.step));
+    const Html mark =
+        alone ? Html(R"(<path class="rule" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}">½</text>)", at,
+                     kTop, kBottom, kTop - 5)
+              : Html(R"(<path d="M{:.1f} {:.1f}l-5 -9h10z"/>)", at, height_at(curve, epoch.step));
+    return Html(R"(<g class="halving"><title>halved to {:g} after epoch {}, step {}</title>{}</g>)",
+                epoch.learning_rate, epoch.number, epoch.step, mark);
+  }
+
+  Html best(const Curve& curve, const Epoch& epoch) const {
+    return Html(
+        R"(<circle class="best" cx="{:.1f}" cy="{:.1f}" r="7"><title>the best epoch, {}</title></circle>)",
+        x.place(static_cast<double>(epoch.step)), height_at(curve, epoch.step), epoch.number);
+  }
+};
+
+}  // namespace
+
+std::string classes_of(size_t style) {
+  constexpr size_t kColours = 8, kDashes = 3;
+  return fmt::format("colour{} dash{}", style % kColours, style / kColours % kDashes);
+}
+
+Html chart(const Figure& figure, const std::vector<Line>& lines) {
+  const auto [title, curve, scale, of_validation] = figure;
+  const bool alone = lines.size() == 1;
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  int64_t steps = 0;
+  for (const Line& line : lines) {
+    steps = std::max(steps, line.run->steps);
+    for (const Curve::Point& point : (line.run->*curve).points()) {
+      low = std::min(low, alone ? point.low : point.mean);
+      high = std::max(high, alone ? point.high : point.mean);
+    }
+  }
+  if (low > high) return {};
+
+  const Plot plot{Axis::of_steps(static_cast<double>(steps), kLeft, kRight),
+                  Axis::of_values(low, high, scale, kBottom, kTop)};
+  Html svg = plot.frame();
+  for (const auto& [run, name, style] : lines) {
+    const Curve& own = run->*curve;
+    if (own.points().empty()) continue;
+    Html marks;
+    for (const Epoch& epoch : run->halvings) marks += plot.halving(own, epoch, alone);
+    if (alone && of_validation && run->best) marks += plot.best(own, *run->best);
+    svg.add(R"(<g class="line {}"><title>{}</title>{}{}</g>)", classes_of(style), name, plot.line(own, alone),
+            marks);
+  }
+  return Html(R"(<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)", kWidth,
+              kHeight, title, svg);
+}
+
+}  // namespace polymath::report

@@ -1,0 +1,84 @@
+#include <cmath>
+
+#include "common/lines.hpp"
+#include "report/pages.hpp"
+#include "report/sections.hpp"
+
+namespace polymath::report {
+namespace {
+
+Html tile(std::string_view name, std::optional<double> value, std::string_view unit = "") {
+  if (!value) return {};
+  const std::string figure = !std::isfinite(*value) ? "not finite"
+                             : *value < 1e6         ? fmt::format("{:.2f}{}", *value, unit)
+                                                    : fmt::format("{:.2e}", *value);
+  return Html(R"(<div class="card"><dt>{}</dt><dd>{}</dd></div>)", name, figure);
+}
+
+Html lines_of(std::string_view text) {
+  Html lines;
+  for (size_t end = text.find('\n'); !text.empty(); end = text.find('\n')) {
+    lines.add("{}\n", text.substr(0, end));
+    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
+  }
+  return Html(R"(<pre class="card scrolls">{}</pre>)", lines);
+}
+
+Html measured_scores(const Scores& scores, std::string_view data) {
+  Html tiles = tile("BLEU-4", scores.paper.bleu.back());
+  if (scores.has_entities()) tiles += tile("entity F1", scores.overlap.entities.f1());
+  tiles += tile("ROUGE-L", scores.paper.rouge_l);
+  tiles += tile("word for word",
+                100 * static_cast<double>(scores.exact) / static_cast<double>(scores.overlap.samples), "%");
+  tiles += tile("perplexity", scores.likelihood.perplexity());
+  return Html(R"(<p class="key">On the {} samples of <bdi>{}</bdi>.{}</p><dl class="tiles">{}</dl>)"
+              "<details><summary>every score</summary>{}</details>",
+              with_commas(scores.overlap.samples), data, oracle_mark(scores.oracle), tiles,
+              lines_of(scores.to_text()));
+}
+
+Html logged_scores(const RunRecord& run) {
+  if (!run.best) return note("No epoch has been validated yet.");
+  Html tiles = tile("BLEU-4", run.best->bleu_4);
+  tiles += tile("entity F1", run.best->entity_f1);
+  tiles += tile("perplexity", run.best->perplexity);
+  return Html(
+      R"(<p class="key">On the valid split, as logged for the best epoch.{}{}</p><dl class="tiles">{}</dl>)",
+      run.oracle ? "" : " The log does not say whether its knowledge was an oracle.",
+      oracle_mark(run.oracle.value_or(false)), tiles);
+}
+
+Facts facts_of(const RunRecord& run, std::string_view state) {
+  Facts facts;
+  if (!run.model.empty()) facts.emplace_back("model", run.model);
+  if (!state.empty()) facts.emplace_back("state", state);
+  if (run.parameters == 0) return facts;
+  facts.emplace_back("parameters", with_commas(run.parameters));
+  facts.emplace_back("steps logged", with_commas(run.steps));
+  if (run.skipped > 0) facts.emplace_back("steps skipped", with_commas(run.skipped));
+  facts.emplace_back("epochs", with_commas(run.last.number));
+  if (run.best) facts.emplace_back("best epoch", with_commas(run.best->number));
+  facts.emplace_back("halvings", std::to_string(run.halvings.size()));
+  facts.emplace_back("ranks", fmt::format("{} on {}", run.ranks, run.device));
+  return facts;
+}
+
+Html settings_of(const Path& run) {
+  const Path file = run / "config.toml";
+  if (!exists(file)) return {};
+  return Html("<details><summary>config.toml</summary>{}</details>", lines_of(read_file(file, kLongestLine)));
+}
+
+}  // namespace
+
+std::string page_of(const RunRecord& run, std::string_view state, const Findings& findings) {
+  return page("run", run.folder, facts_of(run, state),
+              {{"scores", "Scores",
+                findings.scores ? measured_scores(*findings.scores, findings.data) : logged_scores(run)},
+               {"curves", "Curves", curves_of({{&run, run.model}}, run.oracle.value_or(findings.oracle))},
+               {"answers", "Answers", answers_of(findings)},
+               {"heat-maps", "Heat maps", heat_maps_of(findings)},
+               {"settings", "Settings", settings_of(run.folder)}});
+}
+
+}  // namespace polymath::report

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/chart.hpp"
+#include "report/findings.hpp"
+
+// The parts that the page of a run and that of a sweep share.
+namespace polymath::report {
+
+struct Section {
+  std::string_view id;
+  std::string_view heading;
+  Html body;
+};
+
+/// Names and values, for under the page's title.
+using Facts = std::vector<std::pair<std::string_view, std::string>>;
+
+/// The whole document. An empty section is left out.
+std::string page(std::string_view kind, const Path& folder, const Facts& facts,
+                 const std::vector<Section>& sections);
+
+Html note(std::string_view text);
+/// Empty unless `oracle`.
+Html oracle_mark(bool oracle);
+
+Html curves_of(const std::vector<Line>& lines, bool oracle);
+Html answers_of(const Findings& findings);
+Html heat_maps_of(const Findings& findings);
+
+/// A sample's name, the turns before it and its gold response.
+Html context_of(const Sample& sample);
+Html gold_of(const Sample& sample);
+
+}  // namespace polymath::report
