@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "corpus/count_of.hpp"
@@ -34,9 +36,14 @@ struct Block {
   }
 
   void add(ItemBits bits, int16_t weight) {
+    using Lanes = int16_t __attribute__((vector_size(16)));
     int16_t* score = scores.data();
     for (const uint8_t byte : bits.subspan(items.begin / 8, (items.size() + 7) / 8)) {
-      for (const int16_t mask : std::array(kMasks[byte])) *score++ += mask & weight;
+      Lanes sums;
+      std::memcpy(&sums, score, sizeof sums);
+      sums += std::bit_cast<Lanes>(kMasks[byte]) & weight;
+      std::memcpy(score, &sums, sizeof sums);
+      score += 8;
     }
   }
 

@@ -39,9 +39,10 @@ void index_parts(RowIndex& index, const KnowledgeStore& store, Tokenizer& tokeni
     if (cells.empty()) continue;
     const std::string_view name = store.spelling(cells[0].value);
     index.parts.add(row, name, tokenizer);
-    // What people call a row with a number or code usually stands next to that.
-    if (cells.size() > 1 && name.find_first_of("0123456789") != std::string_view::npos)
-      index.parts.add(row, store.spelling(cells[1].value), tokenizer);
+    // What people call a row with a number or code usually stands next to that. One word is found as a value.
+    if (cells.size() < 2 || name.find_first_of("0123456789") == std::string_view::npos) continue;
+    const std::string_view beside = store.spelling(cells[1].value);
+    if (tokenizer.cut(beside).size() > 1) index.parts.add(row, beside, tokenizer);
   }
   index.parts.finish(count_of(store.rows));
 }
