@@ -5,6 +5,7 @@ add_executable(unit-tests
   corpus/chat_log_test.cpp
   corpus/corpus_test.cpp
   corpus/readers_test.cpp
+  corpus/shared_test.cpp
   evaluation/evaluation_test.cpp
   models/explaining_test.cpp
   models/models_test.cpp

@@ -1,5 +1,6 @@
 """Small synthetic corpora, and tiny models to train on them."""
 
+import json
 import random
 
 from harness import ROOT, SPLITS, polymath, read_lines, write_lines
@@ -41,6 +42,32 @@ def write_corpus(folder, counts=(32, 9, 12), make=mixed_dialogue, seed=0):
     for split, count in zip(SPLITS, counts, strict=True):
         write_lines(folder / f"{split}.jsonl", [make(draw, f"{split}/{number}") for number in range(count)])
     return folder
+
+
+def write_shared_corpus(folder, counts=(32, 9, 12)):
+    """Dialogues without knowledge of their own, and all four kinds in the folder's `knowledge`."""
+    draw = random.Random(1)
+    towns = [name(draw) for _ in range(10)]
+    inns = [(name(draw), price, draw.choice(towns), name(draw)) for price in draw.sample(range(1000, 9999), 200)]
+    boxes = ",\n".join(f'"{town}": {json.dumps({"river": f"the {name(draw)}"})}' for town in towns)
+    files = {
+        "tables/inns.csv": "name,price,town\n" + "".join(f"{inn},{price},{town}\n" for inn, price, town, _ in inns),
+        "triples/owners.tsv": "".join(f"{inn}\towner\t{owner}\n" for inn, _, _, owner in inns),
+        "infoboxes/towns.json": "{" + boxes + "}",
+    } | {f"texts/{town}.txt": f"{town} is a {draw.choice(COLOURS)} town ." for town in towns}
+    for path, text in files.items():
+        (folder / "knowledge" / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "knowledge" / path).write_text(text)
+
+    def dialogue(draw, identifier):
+        inn, price, town, owner = draw.choice(inns)
+        turns = [f"what does {inn} cost ?", f"it costs {price} .", f"who owns it , in {town} ?", f"{owner} does ."]
+        return {
+            "id": identifier,
+            "turns": [{"speaker": ("user", "system")[n % 2], "text": text} for n, text in enumerate(turns)],
+        }
+
+    return write_corpus(folder, counts, dialogue)
 
 
 def pack(folder, *options):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, polymath, read_lines, write_lines
-from synthetic import MODELS, column, events, pack, tiny_configuration, train, write_corpus
+from synthetic import column, events, tiny_configuration, train, write_shared_corpus
 
 ARCHIVES = sorted((ROOT / "tests/fixtures/formats").glob("*/*.tar.xz"))
 SMALL = {"mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8}, "kokhan": {"model.hidden": 8}}
@@ -36,12 +36,20 @@ def test_an_old_run_answers_and_resumes_as_it_did(tmp_path, archive):
     assert column(tmp_path / "run", "step", "loss") == pytest.approx(read_lines(tmp_path / "losses.jsonl"), rel=1e-3)
 
 
+def test_an_old_run_still_has_its_shared_knowledge(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/fixtures/formats/version-2/kokhan.tar.xz", tmp_path, filter="data")
+    result = polymath("chat", "--run", tmp_path / "run", input="hello\n")
+    assert "1 table with 200 rows, 200 triples, 10 passages, 10 infoboxes" in result.stderr
+    assert '"response"' in result.stdout
+
+
 def write_fixture(model, out):
     with tempfile.TemporaryDirectory() as scratch:
-        work = write_corpus(Path(scratch))
+        work = write_shared_corpus(Path(scratch), counts=(20, 4, 6))
         kept = work / "kept"
         kept.mkdir()
-        data = shutil.copy(pack(work), kept)
+        data = kept / "pack.h5"
+        polymath("pack", ".", "--out", data, "--rows", 3, "--cells", 20, cwd=work)
         train(tiny_configuration(work, model), data, work / "straight", SMALL[model])
         write_lines(kept / "losses.jsonl", column(work / "straight", "step", "loss"))
         train(tiny_configuration(work, model), data, kept / "run", SMALL[model] | {"train.max_steps": 9})
@@ -54,5 +62,5 @@ def write_fixture(model, out):
 
 
 if __name__ == "__main__":
-    for name in MODELS:
+    for name in SMALL:
         write_fixture(name, Path(sys.argv[1]).resolve())

@@ -65,6 +65,23 @@ def test_crosswoz(tmp_path):
     assert "1 selected results that the database lacks (first: '无名亭' in 12)" in report
 
 
+def test_crosswoz_with_no_oracle(tmp_path):
+    source = copy_of("crosswoz", tmp_path)
+    replace_in(source / "database/hotel_db.json", '"茶室"', r'"茶室, \"小\""')
+    splits, _ = imported("crosswoz-open", source, tmp_path / "out")
+    assert_same(splits["valid"], [{"id": "7", "turns": [user("想吃豆花。"), system("去半碗面馆吧。")]}])
+    written = {path.stem: path.read_text() for path in (tmp_path / "out/knowledge/tables").iterdir()}
+    assert set(written) == {"景点", "酒店", "餐馆", "地铁", "出租"}
+    assert written["酒店"] == '名称,价格,酒店设施\n竹影客栈,815,"茶室, ""小"""\n'
+    assert written["景点"].splitlines() == [
+        "名称,门票,评分,周边酒店,周边酒店,周边酒店",
+        "青石桥,0,,竹影客栈,,",
+        "云杉塔,5,4.0,竹影客栈,松风旅舍,远山宾馆",
+    ]
+    replace_in(source / "val.json", '"usr"', '"who"')
+    assert "must be 'usr' or 'sys'" in refusal("crosswoz-open", source, tmp_path / "none")
+
+
 def test_crosswoz_is_found_among_the_other_corpora_of_its_repository(tmp_path):
     data = tmp_path / "checkout/data"
     copy_of("crosswoz", data)
