@@ -11,9 +11,10 @@ Record = dict[str, str]
 Exchange = tuple[str, str]
 
 SEED = 1
-DIALOGUES = 600
+DIALOGUES = 500
 KINDS = ["kettle", "lamp", "teapot", "blanket", "stool", "clock", "basket", "vase", "mirror", "rug"]
 COLOURS = ["red", "blue", "green", "white", "black", "yellow"]
+COLOURS_NOT_SOLD = ["purple", "pink", "orange", "brown", "grey", "silver", "golden", "beige", "teal", "violet"]
 NAME_STARTS = ["Bel", "Cor", "Dun", "Fen", "Hal", "Lum", "Mar", "Nor", "Tav", "Wil"]
 NAME_ENDS = ["ara", "bry", "dle", "ino", "ven", "wick"]
 MAKERS = {
@@ -27,13 +28,14 @@ MAKERS = {
 NOT_SOLD = """sofa piano bicycle hammock ladder toaster pillow candle wardrobe tent drum telescope printer saucepan
 curtain doormat kite radio hammer bookcase fridge guitar helmet jigsaw mattress scarf shovel trolley wallet whisk"""
 
-# In a question, {it} is the product's name, or "it" once the product is known.
+# In a question, {it} names or describes the product, or is "it" once the product is known.
 ABOUT_PRODUCTS = {
     "The {name} costs {price} euros.": [
         "How much is {it}?",
         "What does {it} cost?",
         "How much does {it} cost?",
         "What is the price of {it}?",
+        "What's the price of {it}?",
         "Can you tell me the price of {it}?",
     ],
     "The order code for the {name} is {code}.": [
@@ -52,8 +54,8 @@ ABOUT_PRODUCTS = {
     "The {name} is a {colour} {kind}.": ["What colour is {it}?", "Tell me about {it}.", "What is {it}?"],
 }
 ABOUT_MAKERS = {
-    "{maker} is based in {town}.": ["Where is {maker} based?", "Where is {maker}?", "Which town is {maker} in?"],
-    "{maker} was founded in {year}.": ["When was {maker} founded?", "How old is {maker}?", "When did {maker} start?"],
+    "{maker} is based in {town}.": ["Where is {maker} based?", "Which town is {maker} in?", "Where are they based?"],
+    "{maker} was founded in {year}.": ["When was {maker} founded?", "How old is {maker}?", "When did they start?"],
 }
 SEARCHES = [
     "Do you have a {}?",
@@ -62,6 +64,7 @@ SEARCHES = [
     "Do you sell a {}?",
     "I'd like a {}, please.",
 ]
+FOUND = "Yes, the {name} is a {colour} {kind}."
 GREETINGS = ["Hello", "Hello!", "Hi", "Hi there.", "Good morning."]
 FAREWELLS = ["Thanks!", "Thank you.", "That is all, thanks.", "Great, goodbye.", "Bye"]
 
@@ -88,13 +91,28 @@ def ask(draw: random.Random, questions: list[str], answer: str, facts: Record) -
     return draw.choice(questions).format(**facts), answer.format(**facts)
 
 
+def ask_in_vain(draw: random.Random) -> str:
+    strange_name = "".join(draw.choice("bdgklprstz") + draw.choice("aeiou") for _ in range(3)).title()
+    thing = draw.choice(
+        [draw.choice(NOT_SOLD.split()), f"{draw.choice(COLOURS_NOT_SOLD)} {draw.choice(KINDS)}", strange_name]
+    )
+    if draw.random() < 0.5:
+        return draw.choice(SEARCHES).format(thing)
+    return draw.choice(draw.choice(list(ABOUT_PRODUCTS.values()))).format(it=f"the {thing}")
+
+
 def talk_about(draw: random.Random, product: Record, maker: Record) -> list[Exchange]:
     exchanges = []
-    if draw.random() < 0.35:
-        search = draw.choice(SEARCHES).format("{colour} {kind}")
-        exchanges.append(ask(draw, [search], "Yes, the {name} is a {colour} {kind}.", product))
+    opening = draw.random()
+    if opening < 0.15:
+        search = draw.choice(SEARCHES).format("{kind}")
+        exchanges.append(ask(draw, [search], "Which colour of {kind} would you like?", product))
+        exchanges.append(ask(draw, ["A {colour} one.", "In {colour}, please.", "{colour}"], FOUND, product))
+    elif opening < 0.45:
+        exchanges.append(ask(draw, [draw.choice(SEARCHES).format("{colour} {kind}")], FOUND, product))
     for answer in draw.sample(list(ABOUT_PRODUCTS), draw.randint(1, 3)):
-        it = "it" if exchanges and draw.random() < 0.75 else f"the {product['name']}"
+        mention = draw.choice(["the {name}"] * 4 + ["the {colour} {kind}"]).format(**product)
+        it = "it" if exchanges and draw.random() < 0.75 else mention
         exchanges.append(ask(draw, ABOUT_PRODUCTS[answer], answer, product | {"it": it}))
         if "{maker}" in answer and draw.random() < 0.7:
             more = draw.choice(list(ABOUT_MAKERS))
@@ -107,9 +125,8 @@ def invent_dialogue(draw: random.Random, products: list[Record], makers: dict[st
         talk_about(draw, product, makers[product["maker"]])
         for product in draw.choices(products, k=draw.choice([1, 1, 2, 2, 3]))
     ]
-    if draw.random() < 0.15:
-        search = draw.choice(SEARCHES).format(draw.choice(NOT_SOLD.split()))
-        topics.insert(draw.randint(0, len(topics)), [(search, "Sorry, we do not sell that.")])
+    if draw.random() < 0.35:
+        topics.insert(draw.randint(0, len(topics)), [(ask_in_vain(draw), "Sorry, we do not sell that.")])
     if draw.random() < 0.2:
         topics.insert(0, [(draw.choice(GREETINGS), "Hello! How can I help?")])
     if draw.random() < 0.3:

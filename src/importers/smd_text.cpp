@@ -1,5 +1,6 @@
 #include "importers/smd_text.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -30,7 +31,9 @@ bool is_temperature(std::string_view word) {
 
 /// Words and single marks, in lower case.
 Words cut(std::string_view text) {
-  const std::string folded = fold_case(text);
+  std::string folded = fold_case(text);
+  boost::replace_all(folded, "’", "'");
+  boost::replace_all(folded, "\u00a0", " ");
   Words pieces;
   for (auto start = folded.begin(); start != folded.end();) {
     const auto end = is_in_word(*start) ? std::find_if_not(start, folded.end(), is_in_word) : start + 1;

@@ -71,10 +71,10 @@ def test_the_archive_runs_the_demo_where_there_is_no_checkout_and_no_environment
 
 @pytest.mark.parametrize(
     ("name", "model"),
-    [("kokhan-smd", "kokhan"), ("configs/kokhan-smd.toml", "kokhan")],
+    [(None, "weave"), ("default", "weave"), ("configs/kokhan-smd.toml", "kokhan")],
 )
 def test_configurations_are_found_by_name(installed, tiny_pack, tmp_path, name, model):
-    (tmp_path / "kokhan-smd").mkdir()
+    (tmp_path / "default").mkdir()
     words = ["train", *(["--config", name] if name else []), "--data", tiny_pack, "--run", "run"]
     run(installed / "bin/polymath", *words, "--set", "train.max_steps=1", cwd=tmp_path)
     assert tomllib.loads((tmp_path / "run/config.toml").read_text())["model"]["name"] == model
@@ -85,7 +85,7 @@ def test_the_users_own_file_comes_first_and_an_unknown_name_lists_the_shipped_on
     words = ["train", "--data", "x.h5", "--run", "run", "--config"]
     assert "not 'mine'" in polymath(*words, "mske-small", cwd=tmp_path, status=2).stderr
     for name in ("mske-smal", "../configs/mske-small.toml"):
-        assert "kokhan-smd, mske-paper, mske-small" in polymath(*words, name, cwd=tmp_path, status=2).stderr
+        assert "mske-paper, mske-small" in polymath(*words, name, cwd=tmp_path, status=2).stderr
 
 
 def test_a_sweep_and_its_base_are_found_by_name(installed, tiny_pack, tmp_path):
