@@ -29,8 +29,7 @@ void check_line(const std::string& line, const std::string& place) {
 
 std::optional<Split> split_named_in(std::string_view name) {
   std::string letters = fold_case(name);
-  std::ranges::replace_if(
-      letters, [](char byte) { return byte < 'a' || byte > 'z'; }, ' ');
+  std::ranges::replace_if(letters, [](char byte) { return byte < 'a' || byte > 'z'; }, ' ');
   for (const std::string_view word : split_on_blanks(letters)) {
     if (word == "train") return kTrain;
     if (word == "dev" || word == "val" || word == "valid" || word == "validation") return kValid;

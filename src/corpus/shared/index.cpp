@@ -9,7 +9,7 @@ KnowledgeIndex::KnowledgeIndex(KnowledgeStore store, TokenizerKind kind)
   Tokenizer tokenizer(kind);
   store_->tokens.clear();
   index_names();
-  rows_.emplace(*store_, name_of_, names_.size(), tokenizer);
+  rows_ = std::make_unique<const RowIndex>(*store_, name_of_, names_.size(), tokenizer);
   index_triples();
   index_texts(tokenizer);
   index_infoboxes(tokenizer);
@@ -47,6 +47,7 @@ void KnowledgeIndex::index_names() {
 void KnowledgeIndex::index_triples() {
   const auto& triples = store_->triples;
   std::vector<Postings::Entry> ends;
+  ends.reserve(2 * triples.size());
   for (int32_t triple = 0; triple < count_of(triples); ++triple)
     ends.push_back({name_of(triples[triple].head), triple});
   for (int32_t triple = 0; triple < count_of(triples); ++triple)
@@ -86,9 +87,8 @@ std::vector<Mention> KnowledgeIndex::mentions_in(const CutText& text) const {
   std::vector<Mention> mentions;
   for (size_t offset = 0; offset < text.text().size();) {
     std::optional<Mention> longest;
-    text.for_each_name_at(names_, offset, [&](int32_t name, size_t length) {
-      longest = {name, {offset, offset + length}};
-    });
+    text.for_each_name_at(names_, offset,
+                          [&](int32_t name, size_t length) { longest = {name, {offset, offset + length}}; });
     if (longest) {
       offset = mentions.emplace_back(*longest).piece.end;
     } else {

@@ -59,7 +59,7 @@ class KnowledgeIndex {
   std::vector<int32_t> name_of_;
   std::vector<int32_t> cell_of_;
   Postings whole_words_;  ///< by name
-  std::optional<RowIndex> rows_;
+  std::unique_ptr<const RowIndex> rows_;
   Postings triples_;
   CluePostings texts_;
   WordIndex text_words_;

@@ -6,7 +6,7 @@
 namespace polymath {
 namespace {
 
-// Chosen on CrossWOZ's validation split, where halving or doubling any of them changes little.
+// Chosen on CrossWOZ's validation split.
 constexpr RowClues::Weighing kValueWeighing{60, 25};
 constexpr RowClues::Weighing kRangeWeighing{60, 15};
 constexpr RowClues::Weighing kLinkWeighing{60, 15};
