@@ -78,8 +78,8 @@ class Reporter {
         return std::nullopt;
       }
     }
-    const InferenceOptions data{.data = options_.data.value_or(pack),
-                                .split = options_.split.empty() ? split : options_.split};
+    InferenceOptions data{.data = options_.data.value_or(pack),
+                          .split = options_.split.empty() ? split : options_.split};
     const std::string name = data.data.filename().string();
     findings_.data = is_pack(data.data) ? fmt::format("the {} split of {}", data.split, name) : name;
     return data;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kWidth = 360, kHeight = 250;
 constexpr double kLeft = 54, kRight = 344, kTop = 20, kBottom = 214;
+constexpr double kLabelWidth = 13;
 constexpr size_t kMostDots = 40;
 
 struct Plot {
@@ -61,15 +62,22 @@ struct Plot {
     return y.place(std::ranges::min(curve.points(), {}, distance).mean);
   }
 
-  /// A rule across the chart of one run, or a mark on its line among others.
-  Html halving(const Curve& curve, const Epoch& epoch, bool alone) const {
-    const double at = x.place(static_cast<double>(epoch.step));
-    const Html mark =
-        alone ? Html(R"(<path class="rule" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}">½</text>)", at,
-                     kTop, kBottom, kTop - 5)
-              : Html(R"(<path d="M{:.1f} {:.1f}l-5 -9h10z"/>)", at, height_at(curve, epoch.step));
-    return Html(R"(<g class="halving"><title>halved to {:g} after epoch {}, step {}</title>{}</g>)",
-                epoch.learning_rate, epoch.number, epoch.step, mark);
+  /// Rules across the chart of one run, or marks on its line among others. Close rules share a label.
+  Html halvings(const Curve& curve, const std::vector<Epoch>& epochs, bool alone) const {
+    Html svg;
+    double free_from = 0;
+    for (const Epoch& epoch : epochs) {
+      const double at = x.place(static_cast<double>(epoch.step));
+      Html mark = alone ? Html(R"(<path class="rule" d="M{:.1f} {}V{}"/>)", at, kTop, kBottom)
+                        : Html(R"(<path d="M{:.1f} {:.1f}l-5 -9h10z"/>)", at, height_at(curve, epoch.step));
+      if (alone && at >= free_from) {
+        mark.add(R"(<text x="{:.1f}" y="{}">½</text>)", at, kTop - 5);
+        free_from = at + kLabelWidth;
+      }
+      svg.add(R"(<g class="halving"><title>halved to {:g} after epoch {}, step {}</title>{}</g>)",
+              epoch.learning_rate, epoch.number, epoch.step, mark);
+    }
+    return svg;
   }
 
   Html best(const Curve& curve, const Epoch& epoch) const {
@@ -107,9 +115,9 @@ Html chart(const Figure& figure, const std::vector<Line>& lines) {
   for (const auto& [run, name, style] : lines) {
     const Curve& own = run->*curve;
     if (own.points().empty()) continue;
-    Html marks;
-    for (const Epoch& epoch : run->halvings) marks += plot.halving(own, epoch, alone);
-    if (alone && of_validation && run->best) marks += plot.best(own, *run->best);
+    Html marks = plot.halvings(own, run->halvings, alone);
+    if (const std::optional<Epoch> best = run->best; best && alone && of_validation)
+      marks += plot.best(own, *best);
     svg.add(R"(<g class="line {}"><title>{}</title>{}{}</g>)", classes_of(style), name, plot.line(own, alone),
             marks);
   }

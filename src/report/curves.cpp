@@ -26,8 +26,9 @@ Html curves_of(const std::vector<Line>& lines, bool oracle) {
   }
   if (figures.empty()) return note("No step has been logged yet.");
 
-  Html key(lines.size() == 1 ? Html("½ marks each halving of the learning rate, and a ring the best epoch.")
-                             : Html("A line is one seed, and ▼ marks each halving of its learning rate."));
+  Html key(lines.size() == 1
+               ? Html("A dashed rule marks each halving of the learning rate, and a ring the best epoch.")
+               : Html("A line is one seed, and ▼ marks each halving of its learning rate."));
   int64_t stride = 1;
   for (const Line& line : lines) stride = std::max(stride, line.run->loss.stride());
   if (stride > 1) {

@@ -71,6 +71,7 @@ std::vector<sweep::Status> statuses_of(const Sweep& sweep) {
     return sweep::statuses_of(sweep, is_being_run(sweep));
   } catch (const std::runtime_error& error) {
     std::vector<sweep::Status> statuses;
+    statuses.reserve(sweep.trials.size());
     for (const sweep::Trial& trial : sweep.trials) {
       statuses.push_back(!trial.objection.empty() ? sweep::Status{sweep::State::kFailed, trial.objection}
                          : exists(sweep.folder_of(trial).scores())
