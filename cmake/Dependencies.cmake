@@ -1,3 +1,5 @@
+# Some later package asks for the flag, which only a second configure would then add, rebuilding everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS program_options)
 find_package(spdlog REQUIRED)
