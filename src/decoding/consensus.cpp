@@ -12,11 +12,6 @@
 namespace polymath {
 namespace {
 
-double env(const char* name, double otherwise) {
-  const char* v = getenv(name);
-  return v ? atof(v) : otherwise;
-}
-
 constexpr size_t kOrders = 4;
 
 /// The hashes of an answer's n-grams of each order, and then of its distinct facts. A repeated n-gram has a
@@ -106,7 +101,6 @@ std::vector<std::vector<Drawn>> draw_answers(Decoder& decoder, int64_t samples,
 }
 
 const Hypothesis& consensus_of(const std::vector<Drawn>& answers) {
-  static const double kFacts = env("FACTS", 0.5), kRecall = env("RECALL", 0.5), kSmooth = env("SMOOTH", 0);
   std::vector<Features> each;
   boost::unordered_flat_map<uint64_t, int64_t> holders;
   std::array<int64_t, kOrders + 1> sizes{};
@@ -120,19 +114,17 @@ const Hypothesis& consensus_of(const std::vector<Drawn>& answers) {
     }
   }
 
+  // The F score against the mean draw. The facts weigh as much as all the orders together.
   std::vector<double> agreements;
   for (const Features& features : each) {
     double& agreement = agreements.emplace_back();
     for (size_t kind = 0; kind < features.size(); ++kind) {
       int64_t shared = 0;
       for (const uint64_t feature : features[kind]) shared += holders[feature];
-      const double recall = kind == kOrders ? 0.5 : kRecall;
-      const double size = recall * static_cast<double>(sizes[kind]) +
-                          (1 - recall) * static_cast<double>(draws * std::ssize(features[kind]));
-      if (kind == kOrders)
-        agreement += kFacts * (shared + kSmooth * draws + 1e-9) / (size + kSmooth * draws + 1e-9);
-      else if (shared > 0)
-        agreement += static_cast<double>(shared) / size / kOrders;
+      const int64_t both = sizes[kind] + draws * std::ssize(features[kind]);
+      if (shared > 0)
+        agreement +=
+            (kind == kOrders ? kOrders : 1.0) * static_cast<double>(shared) / static_cast<double>(both);
     }
   }
   return answers[std::ranges::max_element(agreements) - agreements.begin()].hypothesis;

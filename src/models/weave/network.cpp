@@ -1,5 +1,7 @@
 #include "models/weave/network.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "ops/attention.hpp"
@@ -44,8 +46,8 @@ Network::Network(ParameterSet& parameters, const std::string& name, const Symbol
       decoder_(parameters, name + "decoder", "", hidden_, hidden_),
       history_query_(parameters, name + "history_query", hidden_, hidden_, Bias::kYes),
       from_history_(parameters, name + "from_history", hidden_, hidden_, Bias::kNo),
-      state_norm_(parameters, name + "state_norm", hidden_),
-      reader_(parameters, name + "reader", hidden_, hidden_ + kFlags, Bias::kYes),
+      reads_(make_reads(parameters, name, recipe)),
+      last_query_(parameters, name + "last_query", hidden_, hidden_ + kFlags, Bias::kYes),
       readout_in_(parameters, name + "readout_in", 2 * hidden_, 2 * hidden_, Bias::kYes),
       readout_out_(parameters, name + "readout_out", 2 * hidden_, hidden_, Bias::kYes),
       readout_norm_(parameters, name + "readout_norm", hidden_),
@@ -53,18 +55,27 @@ Network::Network(ParameterSet& parameters, const std::string& name, const Symbol
       word_bias_(
           &parameters.add(name + "word_bias", {symbols.lexicon().words.size()}, {Start::kConstant, 0})) {}
 
-Tensor Network::embed(const Items& items, const Noise& noise, std::string_view site) const {
-  Tensor gains = ops::zeros({items.words.size(), 1}) + kWordGain;
-  if (noise.values.active()) {
-    const Tensor is_value = items.is_value.tensor().unsqueeze(1) != 0;
-    const Tensor plain =
-        recipe_.x[1] > 0 ? ops::dropout(gains, items.row_keys,
-                                        Dropout(recipe_.x[1], noise.values.at(site).at(1).mask().site_key))
-                         : gains;
-    gains = ops::dropout(gains, items.row_keys, noise.values.at(site)).where(is_value, plain);
+// The last read is the readout's own.
+std::vector<Network::Read> Network::make_reads(ParameterSet& parameters, const std::string& name,
+                                               const Recipe& recipe) {
+  std::vector<Read> reads;
+  for (int64_t index = 0; index + 1 < recipe.reads; ++index) {
+    const std::string prefix = fmt::format("{}reads.{}.", name, index);
+    reads.push_back({Linear(parameters, prefix + "query", recipe.hidden, recipe.hidden + kFlags, Bias::kYes),
+                     Linear(parameters, prefix + "out", recipe.hidden, recipe.hidden, Bias::kNo),
+                     LayerNorm(parameters, prefix + "norm", recipe.hidden)});
   }
-  if (recipe_.x[0] > 0) gains = gains * (items.is_value.tensor().unsqueeze(1) == 0);
-  return words_(items.words) * gains + symbols_(items.symbols, items.bag);
+  return reads;
+}
+
+Tensor Network::embed(const Items& items, const Noise& noise, std::string_view site) const {
+  Tensor words = words_(items.words);
+  if (noise.values.active()) {
+    const Tensor kept =
+        ops::dropout(ops::zeros({items.words.size(), 1}) + 1, items.row_keys, noise.values.at(site)) != 0;
+    words = words * (kept | (items.is_value.tensor().unsqueeze(1) == 0));
+  }
+  return symbols_(items.symbols, items.bag).add(words, kWordGain);
 }
 
 Network::Memory Network::encode(const WeaveBatch& batch, const Noise& noise) const {
@@ -144,10 +155,19 @@ Network::Outlook Network::look(const Tensor& states, const Steps& steps, const M
   const ops::AttentionOptions heads{recipe_.heads, inverse_root(hidden_ / recipe_.heads)};
   const Tensor heard =
       ops::attend(history_query_(states), memory.entries, memory.entries, steps.history, heads);
-  const Tensor state = state_norm_(drop(states, "states") + from_history_(drop(heard, "history")));
-  const Tensor read =
-      ops::block_mix(score_entries(reader_(state), steps, memory).softmax(1), memory.entries, steps.entries);
-  const Tensor inner = drop(readout_in_(at::cat({state, read}, 1)).relu(), "readout_inner");
+  const auto read = [&](const Tensor& query) {
+    return ops::block_mix(score_entries(query, steps, memory).softmax(1), memory.entries, steps.entries);
+  };
+  Tensor asking = states;
+  Tensor state = drop(states, "states") + from_history_(drop(heard, "history"));
+  for (int64_t index = 0; index < std::ssize(reads_); ++index) {
+    const Read& layer = reads_[index];
+    const Tensor found =
+        ops::dropout(read(layer.query(asking)), steps.inputs.row_keys, noise.units.at("read").at(index));
+    asking = state = layer.norm(state + layer.out(found));
+  }
+  const Tensor inner =
+      drop(readout_in_(at::cat({state, read(last_query_(state))}, 1)).relu(), "readout_inner");
   const Tensor readout = readout_norm_(state + readout_out_(inner));
 
   const Tensor query = pointer_(readout);

@@ -5,6 +5,7 @@ namespace polymath::weave {
 void Recipe::declare(Settings& settings) {
   settings.add("model.hidden", hidden).within(2, 16'384);
   settings.add("model.heads", heads).within(1, 16'384);
+  settings.add("model.reads", reads).within(1, 16);
   settings.add("model.members", members).within(1, 64);
   settings.add("model.dropout", dropout).within(0, 0.99);
   settings.add("model.value_dropout", value_dropout).within(0, 0.99);
@@ -19,7 +20,6 @@ void Recipe::declare(Settings& settings) {
   settings.add("model.empty_cells", empty_cells);
   settings.add("model.graph", graph);
   settings.add("model.trail", trail);
-  for (size_t i = 0; i < x.size(); ++i) settings.add("model.x" + std::to_string(i), x[i]);
 }
 
 }  // namespace polymath::weave

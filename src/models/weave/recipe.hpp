@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "models/recipe.hpp"
@@ -10,6 +9,7 @@ namespace polymath::weave {
 struct Recipe final : ModelRecipe {
   int64_t hidden = 128;  ///< the width of everything
   int64_t heads = 4;
+  int64_t reads = 2;    ///< of the entries, before each word is chosen
   int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
   double dropout = 0.3;
   double value_dropout = 0.5;  ///< how often training hides which word a value is
@@ -27,7 +27,6 @@ struct Recipe final : ModelRecipe {
   bool empty_cells = true;
   bool graph = true;
   bool trail = true;
-  std::array<double, 8> x{};
 
   void declare(Settings& settings) override;
   std::shared_ptr<Model> build(const Lexicon& lexicon) const override;

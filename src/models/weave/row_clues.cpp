@@ -89,8 +89,13 @@ class RowClues {
     std::iota(all.begin(), all.end(), 0);
     rank_by_recency(all, Clue::kRecency);
     for (const auto& [table, rows] : tables_) rank_by_recency(rows, Clue::kRecencyInTable);
-    for (Scene::Row& row : scene_.rows)
-      row.clues.add(Clue::kNamed, level_of_age(mention_of(row.cells.begin).ago));
+    int32_t latest = -1;
+    for (Scene::Row& row : scene_.rows) {
+      const History::Mention& mention = mention_of(row.cells.begin);
+      row.clues.add(Clue::kNamed, level_of_age(mention.ago));
+      if (mention.token > latest) scene_.focus = row.cells.begin;
+      latest = std::max(latest, mention.token);
+    }
   }
 
   void add_overlaps() {

@@ -58,6 +58,7 @@ struct Scene {
   int32_t last_turn = 0;        ///< its first token
   std::vector<Cell> cells;
   std::vector<Row> rows;
+  int32_t focus = kNone;  ///< the naming cell of the row that the history named last
   std::vector<Word> extra_words;
   std::vector<int32_t> extra_choices;  ///< of each word of the dialogue, or kPad
 };

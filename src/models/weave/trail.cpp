@@ -20,6 +20,7 @@ Trail::Trail(const Scene& scene)
   // An answer begins as the earlier turns did.
   for (int32_t token = 0; token < scene.sequences.front().end; ++token)
     runs_[token] = scene.tokens[token].word == Scene::kNone ? 1 : 0;
+  fall_back_on_focus();
 }
 
 void Trail::say(int32_t choice) {
@@ -27,6 +28,12 @@ void Trail::say(int32_t choice) {
   sources_.clear();
   follow_cells(choice);
   follow_tokens(choice);
+  fall_back_on_focus();
+}
+
+void Trail::fall_back_on_focus() {
+  if (sources_.empty() && scene_->focus != Scene::kNone)
+    sources_.push_back(static_cast<int32_t>(scene_->tokens.size()) + scene_->focus);
 }
 
 int32_t Trail::nearness(const Scene::Cell& cell) const {
@@ -66,6 +73,7 @@ void Trail::follow_cells(int32_t choice) {
     said_[first + index] = true;
   }
   anchors_ = std::move(nearest);
+  labels_said_.push_back(cells[anchors_.front()].label);
   for (const int32_t anchor : anchors_) sources_.push_back(first + anchor);
 }
 
@@ -145,9 +153,11 @@ void Trail::write_flags(std::span<int64_t> flags) const {
     while (next < cell.list.end && said_[first + next]) ++next;
     if (next < cell.list.end) mark({next, next + 1}, bit(kNextInList));
   }
-  const int32_t column = cells[anchors_.front()].label;
-  for (size_t index = 0; index < cells.size(); ++index)
-    flags[first + index] |= bit(kSameColumn, cells[index].label == column);
+  for (size_t index = 0; index < cells.size(); ++index) {
+    const int32_t label = cells[index].label;
+    flags[first + index] |= bit(kSameColumn, label == labels_said_.back()) |
+                            bit(kColumnSaid, std::ranges::count(labels_said_, label) > 0);
+  }
 }
 
 }  // namespace polymath::weave

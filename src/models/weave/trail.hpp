@@ -17,6 +17,7 @@ enum Flag : uint8_t {
   kSameList,
   kNextInList,
   kSameColumn,
+  kColumnSaid,
   kNextRow,
   kRowNamed,
   kRowAgrees,  ///< no row holds more of the values said
@@ -35,7 +36,7 @@ class Trail {
   /// Of the last word.
   int32_t known_as() const { return known_as_; }
   bool is_value() const { return is_value_; }
-  /// The entries that the last word most likely came from; none for a word of the vocabulary alone.
+  /// The entries that the last word most likely came from. For a plain word, the row being talked of.
   const std::vector<int32_t>& sources() const { return sources_; }
 
   Bag<kClues> clues() const;
@@ -46,6 +47,7 @@ class Trail {
   int32_t nearness(const Scene::Cell& cell) const;
   void follow_cells(int32_t choice);
   void follow_tokens(int32_t choice);
+  void fall_back_on_focus();
 
   const Scene* scene_;
   int32_t known_as_ = kBegin;
@@ -55,8 +57,9 @@ class Trail {
   std::vector<uint8_t> runs_;  ///< of each token: how many of the answer's last words end there
   uint8_t longest_run_ = 0;
   int32_t phrase_end_ = Scene::kNone;
-  std::vector<int32_t> anchors_;     ///< the cells of the last value said
-  std::vector<int32_t> agreements_;  ///< of each row: how many of the values said it holds
+  std::vector<int32_t> anchors_;      ///< the cells of the last value said
+  std::vector<int32_t> labels_said_;  ///< the column of each value said
+  std::vector<int32_t> agreements_;   ///< of each row: how many of the values said it holds
 };
 
 }  // namespace polymath::weave
