@@ -94,6 +94,7 @@ class TimedDecoder final : public Decoder {
     return next;
   }
   Said say(int64_t row, int64_t word) const override { return inner_.say(row, word); }
+  Gates gates(int64_t row) const override { return inner_.gates(row); }
 
  private:
   Decoder& inner_;

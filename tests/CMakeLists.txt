@@ -6,10 +6,12 @@ add_executable(unit-tests
   corpus/corpus_test.cpp
   corpus/readers_test.cpp
   corpus/shared_test.cpp
+  decoding/consensus_test.cpp
   evaluation/evaluation_test.cpp
   models/explaining_test.cpp
   models/models_test.cpp
   models/structure_test.cpp
+  models/weave_test.cpp
   ops/ops_test.cpp
   report/report_test.cpp
   sharding/sharding_test.cpp

@@ -4,15 +4,10 @@
 
 #include <algorithm>
 
+#include "corpus/evidence.hpp"
+
 namespace polymath {
 namespace {
-
-std::string spell(const EncodedDialogue& dialogue, Span tokens) {
-  std::string text;
-  for (const auto& token : slice(dialogue.tokens, tokens))
-    text.append(token.spaced != 0 && !text.empty() ? " " : "").append(dialogue.spelling(token.word));
-  return text;
-}
 
 /// Writes "name: Elm Inn | near: Bay, Pier".
 class Record {
@@ -34,17 +29,17 @@ std::string evidence_of(Origin origin, const Sample& sample) {
   Record record;
   switch (origin.kind) {
     case Origin::kTurn:
-      return spell(dialogue, dialogue.turns[origin.index].tokens);
+      return text_of(dialogue, dialogue.turns[origin.index].tokens);
     case Origin::kTriple: {
       const auto [head, relation, tail] = dialogue.triples[origin.index];
       return fmt::format("{} | {} | {}", dialogue.spelling(head), dialogue.spelling(relation),
                          dialogue.spelling(tail));
     }
     case Origin::kText:
-      return spell(dialogue, dialogue.texts[origin.index].tokens);
+      return text_of(dialogue, dialogue.texts[origin.index].tokens);
     case Origin::kField:
       for (const auto& field : slice(dialogue.fields, sample.view.fields))
-        record.add(dialogue.spelling(field.key), spell(dialogue, field.tokens));
+        record.add(dialogue.spelling(field.key), text_of(dialogue, field.tokens));
       break;
     case Origin::kCell:
       for (const auto& cell : slice(dialogue.cells, sample.view.cells)) {

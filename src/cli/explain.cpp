@@ -18,9 +18,7 @@ report::Answer explain(const LoadedRun& run, const Sample& sample) {
     decoder->advance({0}, {std::exchange(previous, word)});
     answer.gates.push_back(decoder->gates(0));
   }
-  for (const auto& [title, rows, columns, weights] :
-       model.heat_maps(*model.collate({sample}, Purpose::kScoring)))
-    answer.heat_maps.push_back({title, rows, columns, weights});
+  answer.heat_maps = model.heat_maps(*model.collate({sample}, Purpose::kScoring));
   return answer;
 }
 

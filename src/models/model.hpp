@@ -1,13 +1,11 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "corpus/encoded.hpp"
+#include "corpus/attribution.hpp"
 #include "ops/parameter.hpp"
 #include "sharding/dataset.hpp"
 
@@ -36,17 +34,6 @@ inline constexpr double kTie = 1e-4;
 
 inline bool is_clearly_likelier(double probability, double other) { return probability > other * (1 + kTie); }
 
-/// The share of a step's probability that each kind of origin has.
-using Gates = std::array<float, Origin::kCell + 1>;
-
-/// Weights that a model put between parts of its input, for people to look at.
-struct HeatMap {
-  std::string title;
-  std::vector<std::string> rows;
-  std::vector<std::string> columns;
-  std::vector<float> weights;  ///< row by row, from 0 to 1
-};
-
 /// The hypotheses of a search, one in each row. At first row i is sample i, with nothing said.
 class Decoder {
  public:
@@ -63,7 +50,7 @@ class Decoder {
   virtual Said say(int64_t row, int64_t word) const = 0;
 
   /// Of the next word of `row`.
-  virtual Gates gates(int64_t /*row*/) const { return {}; }
+  virtual Gates gates(int64_t row) const = 0;
 };
 
 class Model {

@@ -1,25 +1,14 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "corpus/encoded.hpp"
+#include "corpus/attribution.hpp"
 #include "evaluation/scores.hpp"
 
 // What trained models made of some data, in terms that need no LibTorch.
 namespace polymath::report {
-
-/// The share of a word's probability that each kind of origin had.
-using Gates = std::array<float, Origin::kCell + 1>;
-
-struct HeatMap {
-  std::string title;
-  std::vector<std::string> rows;
-  std::vector<std::string> columns;
-  std::vector<float> weights;  ///< row by row
-};
 
 struct Answer {
   std::string author;  ///< the variant, in a sweep

@@ -86,9 +86,10 @@ class Explaining : public testing::TestWithParam<Variant> {
 TEST_P(Explaining, EachTokenIsInTheVocabularyOrInTheSourceThatItCites) {
   World world;
   int64_t copied = 0;
-  for (const int64_t beam : {1, 3}) {
+  for (const auto& [beam, draws] : {std::pair(1, 0), {3, 0}, {1, 3}}) {
     // The penalty soon uses the vocabulary up, so that even an untrained model turns to copying.
-    const SearchSettings settings{.beam = beam, .max_words = 12, .min_words = 12, .repeat_penalty = 100};
+    const SearchSettings settings{
+        .beam = beam, .draws = draws, .max_words = 12, .min_words = 12, .repeat_penalty = 100};
     for (const std::string& line : Pass{world, *model, *dataset, numbers}.answer(lexicon, settings)) {
       const JsonDocument json(line, "an answer");
       const Json answer = json.root();

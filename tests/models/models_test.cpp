@@ -107,21 +107,25 @@ TEST_P(AnyModel, ASamplesLossAndGradientDoNotDependOnItsBatch) {
 
 TEST_P(AnyModel, AnAblationChangesTheResult) {
   const Variant& variant = GetParam();
-  const bool is_full = variant.name.find('_') == std::string::npos;
-  const auto full = build(std::string(variant.name.starts_with("mske") ? kMske : kKokHan));
-  EXPECT_EQ(score(*model, samples).equal(score(*full, samples)), is_full);
+  const std::vector<Variant> all = variants();
+  const Variant& full =
+      *std::ranges::find(all, variant.name.substr(0, variant.name.find('_')), &Variant::name);
+  EXPECT_EQ(score(*model, samples).equal(score(*build(full.toml), samples)), variant.name == full.name);
 }
 
 TEST_P(AnyModel, AnAnswerDependsNeitherOnItsBatchNorOnItsGoldResponse) {
-  const SearchSettings settings{.beam = 3, .max_words = 6, .min_words = 2};
-  const auto together = answer(samples, settings);
-  for (size_t index = 0; index < samples.size(); ++index) {
-    Dialogue changed = dialogues[index];
-    changed.turns.resize(samples[index].view.turn);
-    changed.turns.push_back({.text = "quite another response"});
-    const auto dialogue = encoded(changed);
-    const Sample sample = sample_of(dialogue, dialogue->samples.size() - 1);
-    EXPECT_EQ(text_of(answer({sample}, settings).front(), sample), text_of(together[index], samples[index]));
+  for (const SearchSettings& settings : {SearchSettings{.beam = 3, .max_words = 6, .min_words = 2},
+                                         SearchSettings{.draws = 4, .max_words = 4}}) {
+    const auto together = answer(samples, settings);
+    for (size_t index = 0; index < samples.size(); ++index) {
+      Dialogue changed = dialogues[index];
+      changed.turns.resize(samples[index].view.turn);
+      changed.turns.push_back({.text = "quite another response"});
+      const auto dialogue = encoded(changed);
+      const Sample sample = sample_of(dialogue, dialogue->samples.size() - 1);
+      EXPECT_EQ(text_of(answer({sample}, settings).front(), sample),
+                text_of(together[index], samples[index]));
+    }
   }
 }
 
@@ -203,9 +207,10 @@ TEST_P(AnyModel, SearchKeepsToItsLimitsAndCitesWhatItCopies) {
 
 INSTANTIATE_TEST_SUITE_P(, AnyModel, testing::ValuesIn(variants()), testing::PrintToStringParamName());
 
-class Mske : public AnyModel {};
+/// KoK-HAN searches over sketches, so its scores are of another thing.
+class WordByWord : public AnyModel {};
 
-TEST_P(Mske, SearchAndTrainingGiveAResponseTheSameProbability) {
+TEST_P(WordByWord, SearchAndTrainingGiveAResponseTheSameProbability) {
   const SearchSettings settings{.beam = 2, .max_words = 4, .min_words = 4, .length_average = false};
   for (Dialogue& dialogue : dialogues) {
     const auto before = encoded(dialogue, TokenizerKind::kWhitespace);
@@ -218,7 +223,8 @@ TEST_P(Mske, SearchAndTrainingGiveAResponseTheSameProbability) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Mske, testing::Values(variants().front()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, WordByWord, testing::Values(variants()[0], variants()[2]),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace polymath

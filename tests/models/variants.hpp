@@ -12,6 +12,7 @@ namespace polymath {
 inline constexpr std::string_view kMske =
     "[model]\nname='mske'\nword=8\nentity=4\nposition=2\nhidden=8\nreadout=6\ngenerator=10\ndropout=0.2\n";
 inline constexpr std::string_view kKokHan = "[model]\nname='kokhan'\nhidden=8\nheads=2\n";
+inline constexpr std::string_view kWeave = "[model]\nname='weave'\nhidden=8\nheads=2\nmembers=2\n";
 
 struct Variant {
   std::string name;
@@ -20,7 +21,8 @@ struct Variant {
 };
 
 inline std::vector<Variant> variants() {
-  std::vector<Variant> all = {{"mske", std::string(kMske)}, {"kokhan", std::string(kKokHan)}};
+  std::vector<Variant> all = {
+      {"mske", std::string(kMske)}, {"kokhan", std::string(kKokHan)}, {"weave", std::string(kWeave)}};
   for (const char* key :
        {"triples", "texts", "infoboxes", "context_copy", "dynamic_vocabulary", "multi_reference_generation",
         "multi_reference_selection", "knowledge_copy", "knowledge_attention"}) {
@@ -33,6 +35,9 @@ inline std::vector<Variant> variants() {
   }
   all.push_back({"kokhan_homogeneous", fmt::format("{}homogeneous=true", kKokHan)});
   all.push_back({"kokhan_no_layers", fmt::format("{}layers=0", kKokHan)});
+  for (const char* key : {"mentions", "overlap", "numbers", "links", "empty_cells", "graph", "trail"})
+    all.push_back({fmt::format("weave_no_{}", key), fmt::format("{}{}=false", kWeave, key)});
+  all.push_back({"weave_one_read", fmt::format("{}reads=1", kWeave)});
   return all;
 }
 

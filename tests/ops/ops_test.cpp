@@ -6,6 +6,7 @@
 #include "ops/cpu/matrix.hpp"
 #include "ops/dropout.hpp"
 #include "ops/edges.hpp"
+#include "ops/flags.hpp"
 #include "ops/gru.hpp"
 #include "ops/rows.hpp"
 #include "tests/runtime.hpp"
@@ -184,6 +185,13 @@ TEST(Twins, BlockMix) {
     const Blocks blocks = x.blocks();
     const Tensor weights = x.input({blocks.back().queries.end, most_keys(blocks) + x.size(3) - 1});
     return ops::block_mix(weights, x.input({blocks.back().keys.end, x.size(40)}), blocks);
+  });
+}
+
+TEST(Twins, SumFlagged) {
+  expect_twins_agree([](Operands& x) {
+    const Tensor worths = x.input({x.size(20), x.size(14)});
+    return ops::sum_flagged(worths, x.ids(worths.size(0) * x.size(30), int64_t{1} << worths.size(1)));
   });
 }
 

@@ -9,6 +9,7 @@ COLOURS = ["red", "green", "blue", "grey"]
 MODELS = {
     "mske": "word = 16\nentity = 8\nposition = 4\nhidden = 16\nreadout = 12\ngenerator = 20\ndropout = 0.3",
     "kokhan": "hidden = 16\nheads = 2\ndropout = 0.3",
+    "weave": "hidden = 16\nheads = 2\nmembers = 2\ndropout = 0.3",
 }
 
 

@@ -51,9 +51,10 @@ std::vector<HeatMap> Weave::heat_maps(const Batch& any_batch) const {
 
   const auto chosen = pointed.sum(0).argmax().item<int64_t>();
   const Span cells = scene.rows[chosen].cells;
-  within.rows = {dialogue.rows[chosen]};
+  within.columns = {dialogue.rows[chosen]};
   for (const Scene::Cell& cell : slice(scene.cells, cells))
-    within.columns.push_back(fmt::format("{}: {}", cell.column, spell(cell.word)));
+    within.rows.push_back(cell.column.empty() ? spell(cell.word)
+                                              : fmt::format("{}: {}", cell.column, spell(cell.word)));
   within.weights = values_of(attention(memory.cell_queries.narrow(0, chosen, 1),
                                        memory.cells.narrow(0, cells.begin, cells.size()), recipe_.heads));
 

@@ -1,17 +1,15 @@
 #include "models/weave/history.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
 #include "common/text.hpp"
+#include "corpus/shared/numbers.hpp"
 
 namespace polymath::weave {
 namespace {
 
 constexpr int32_t kMostTurns = 64;
 constexpr int32_t kMostTurnWords = 1024;  // the last ones
-constexpr std::string_view kDigits = "0123456789";
 
 /// Spaces stand around the text, so that even a two-letter word has a run.
 template <class Visit>
@@ -31,28 +29,6 @@ std::string loosely(std::string_view spelling) {
   std::string loose = fold_case(spelling);
   std::ranges::replace(loose, '_', ' ');
   return loose;
-}
-
-std::optional<double> amount_of(std::string_view value) {
-  constexpr size_t kLongestSign = 3;  // in bytes, as of a currency
-  constexpr size_t kLongestUnit = 9;
-  const size_t begin = value.find_first_of(kDigits);
-  if (begin > kLongestSign) return std::nullopt;
-  const size_t end = value.find_last_of(kDigits) + 1;
-  if (value.size() - end > kLongestUnit) return std::nullopt;
-
-  std::string digits;
-  for (size_t index = begin; index < end; ++index) {
-    const bool groups_thousands =
-        value[index] == ',' && std::min(value.find_first_not_of(kDigits, index + 1), end) == index + 4;
-    if (!groups_thousands) digits += value[index] == ',' ? '.' : value[index];
-  }
-  if (digits.size() > 1 && digits[0] == '0' && digits[1] != '.') return std::nullopt;
-  double amount = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), last, amount, std::chars_format::fixed);
-  if (stop != last || error != std::errc()) return std::nullopt;
-  return value.starts_with('-') ? -amount : amount;
 }
 
 void Shingles::add(std::string_view text) {
@@ -90,7 +66,7 @@ void History::read_turn(int32_t ago, const NameIndex& values) {
     if (dialogue.tokens[token].spaced != 0) text += ' ';
     begins.push_back(text.size());
     ends.push_back((text += spelling).size());
-    if (const auto amount = amount_of(spelling)) stated.push_back({*amount, token});
+    if (const auto amount = amount_in(loosely(spelling))) stated.push_back({*amount, token});
   }
   text = loosely(text);
 

@@ -2,7 +2,6 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +13,6 @@ namespace polymath::weave {
 
 /// A spelling without its letter case, and with underscores as spaces.
 std::string loosely(std::string_view spelling);
-
-/// The amount that a short value such as "815", "$1,200.50" or "3 miles" states. A code such as "00123" has
-/// none.
-std::optional<double> amount_of(std::string_view value);
 
 /// The runs of four bytes in some texts: a measure of likeness that needs no words.
 class Shingles {

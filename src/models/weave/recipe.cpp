@@ -8,6 +8,7 @@ void Recipe::declare(Settings& settings) {
   settings.add("model.reads", reads).within(1, 16);
   settings.add("model.members", members).within(1, 64);
   settings.add("model.dropout", dropout).within(0, 0.99);
+  settings.add("model.value_words", value_words);
   settings.add("model.value_dropout", value_dropout).within(0, 0.99);
   settings.add("model.history_words", history_words).within(1, 4096);
   settings.add("model.response_words", response_words).within(1, 4096);

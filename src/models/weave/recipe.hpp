@@ -12,7 +12,11 @@ struct Recipe final : ModelRecipe {
   int64_t reads = 2;    ///< of the entries, before each word is chosen
   int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
   double dropout = 0.3;
-  double value_dropout = 0.5;  ///< how often training hides which word a value is
+
+  // A value is known by its column, and not by its spelling, or the model learns the tables by heart. But
+  // "yes" and "cheap" have a meaning too.
+  int64_t value_words = 200;   ///< a value among so many of the commonest words is also read as that word
+  double value_dropout = 0.5;  ///< how often training hides even that
 
   int64_t history_words = 96;  ///< the latest ones
   int64_t response_words = 128;

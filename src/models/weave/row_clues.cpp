@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "corpus/shared/numbers.hpp"
+
 namespace polymath::weave {
 namespace {
 
@@ -32,7 +34,7 @@ class RowClues {
         fits_(scene.rows.size()) {
     for (const std::string& value : evidence.values) {
       values_.push_back(evidence.index.number_of(value));
-      amounts_.push_back(amount_of(value));
+      amounts_.push_back(amount_in(value));
     }
     for (int32_t row = 0; row < std::ssize(scene.rows); ++row) tables_[scene.rows[row].table].push_back(row);
   }

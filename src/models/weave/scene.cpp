@@ -3,10 +3,13 @@
 #include <unicode/uchar.h>
 
 #include <bit>
+#include <limits>
 #include <map>
 #include <ranges>
 
 #include "common/utf8.hpp"
+#include "corpus/evidence.hpp"
+#include "corpus/shared/numbers.hpp"
 #include "models/weave/history.hpp"
 #include "models/weave/row_clues.hpp"
 
@@ -22,7 +25,7 @@ int32_t count(const std::vector<T>& items) {
 
 int32_t shape_of(std::string_view spelling) {
   const int32_t first = character_at(spelling, 0);
-  if (u_isdigit(first)) return amount_of(spelling) ? 1 : 2;
+  if (u_isdigit(first)) return amount_in(spelling) ? 1 : 2;
   if (u_isupper(first)) return 3;
   return u_isalpha(first) ? 4 : 5;
 }
@@ -81,7 +84,7 @@ class RowBuilder {
 
   void add_cell(Word value, Origin origin, std::string_view column, Symbols::Label label) {
     Scene::Cell cell{{origin, value}};
-    cell.is_value = cell.copyable = value != Scene::kNone;
+    cell.is_value = value != Scene::kNone;
     cell.label = label.own;
     cell.label_name = label.name;
     cell.row = count(scene_.rows) - 1;
@@ -156,7 +159,7 @@ class TokenBuilder {
       const std::string_view key = dialogue_.spelling(field.key);
       const int32_t label = symbols_.key(key).name;
       const int32_t asked = history_.last_turn.overlap(loosely(key));
-      const int32_t heard = history_.all.overlap(text_of(field.tokens));
+      const int32_t heard = history_.all.overlap(loosely(text_of(dialogue_, field.tokens)));
       for (Scene::Token& token : std::span(scene_.tokens).subspan(begin)) {
         token.clues.add(label);
         if (!recipe_.overlap) continue;
@@ -173,13 +176,6 @@ class TokenBuilder {
     return token.clues;
   }
 
-  std::string text_of(Span words) const {
-    std::string text;
-    for (const auto& token : slice(dialogue_.tokens, words))
-      text.append(token.spaced != 0 && !text.empty() ? " " : "").append(dialogue_.spelling(token.word));
-    return loosely(text);
-  }
-
   void add_passage(Span words, int64_t room, Origin origin) {
     words.end = static_cast<int32_t>(std::min<int64_t>(words.end, words.begin + room));
     if (words.empty()) return;
@@ -190,7 +186,7 @@ class TokenBuilder {
       clues.add(Clue::kPlace, std::bit_width(static_cast<uint32_t>(word - words.begin)));
       if (!recipe_.overlap) continue;
       // Whether the dialogue has been here already, and whether it has just now.
-      const std::string phrase = text_of({word, std::min(words.end, word + 3)});
+      const std::string phrase = loosely(text_of(dialogue_, {word, std::min(words.end, word + 3)}));
       clues.add(Clue::kHeard, history_.all.overlap(phrase) / 2 * 3 + history_.last_turn.overlap(phrase) / 2);
     }
   }
@@ -203,25 +199,27 @@ class TokenBuilder {
   const History& history_;
 };
 
-void number_choices(Scene& scene, const EncodedDialogue& dialogue, const Vocabulary& vocabulary) {
+void number_choices(Scene& scene, const EncodedDialogue& dialogue, const Vocabulary& vocabulary,
+                    int64_t value_words) {
   scene.extra_choices.assign(dialogue.words(), kPad);
+  int32_t end_of_values = std::numeric_limits<int32_t>::max();
   const auto number = [&](Scene::Entry& entry) {
     if (entry.word == Scene::kNone) return;
-    entry.known_as = vocabulary.id(dialogue.spelling(entry.word));
+    const int32_t id = vocabulary.id(dialogue.spelling(entry.word));
     int32_t& extra = scene.extra_choices[entry.word];
-    if (extra == kPad && (entry.is_value || entry.known_as == kUnknown)) {
+    if (extra == kPad && (entry.is_value || id == kUnknown)) {
       extra = vocabulary.size() + count(scene.extra_words);
       scene.extra_words.push_back(entry.word);
+      if (id != kUnknown) scene.barred_words.push_back(id);
     }
-    entry.choice = extra == kPad ? entry.known_as : extra;
+    entry.choice = extra == kPad ? id : extra;
+    entry.is_value = extra != kPad && extra < end_of_values;
+    entry.copyable = !entry.is_value || entry.origin.kind != Origin::kTurn;
+    entry.known_as = entry.is_value && id - kSpecialWords >= value_words ? kUnknown : id;
   };
   std::ranges::for_each(scene.cells, number);
-  const int32_t end_of_values = vocabulary.size() + count(scene.extra_words);
-  for (Scene::Token& token : scene.tokens) {
-    number(token);
-    token.is_value = token.choice >= vocabulary.size() && token.choice < end_of_values;
-    token.copyable = token.word != Scene::kNone && (!token.is_value || token.origin.kind != Origin::kTurn);
-  }
+  end_of_values = vocabulary.size() + count(scene.extra_words);
+  std::ranges::for_each(scene.tokens, number);
 }
 
 }  // namespace
@@ -241,7 +239,7 @@ Scene::Scene(const Sample& sample, const Symbols& symbols, const Recipe& recipe)
   TokenBuilder token_builder(*this, sample, symbols, recipe, history);
   const std::map<int32_t, int32_t> places = token_builder.add_history();
   token_builder.add_passages();
-  number_choices(*this, *sample.dialogue, symbols.lexicon().words);
+  number_choices(*this, *sample.dialogue, symbols.lexicon().words, recipe.value_words);
   add_row_clues(*this, {history, places, values, index}, symbols, recipe);
 }
 

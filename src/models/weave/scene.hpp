@@ -22,7 +22,7 @@ struct Scene {
     int32_t choice = kPad;  ///< that says the same word
     bool copyable = false;
     bool is_value = false;
-    int32_t known_as = kPad;  ///< in the vocabulary
+    int32_t known_as = kPad;  ///< the word of the vocabulary that it is read as
     int32_t label = 0;        ///< a cell's own, or that of the cell which a token spells
   };
   struct Token : Entry {
@@ -60,6 +60,7 @@ struct Scene {
   std::vector<Row> rows;
   int32_t focus = kNone;  ///< the naming cell of the row that the history named last
   std::vector<Word> extra_words;
+  std::vector<int32_t> barred_words;   ///< of the vocabulary, since they are values
   std::vector<int32_t> extra_choices;  ///< of each word of the dialogue, or kPad
 };
 

@@ -87,9 +87,7 @@ class Weave::Search final : public Decoder {
   /// What goes by a route that training bars counts as <unk>.
   void add_copies(int64_t row, float* choices) const {
     const Scene& scene = scene_of(row);
-    for (const Scene::Cell& cell : scene.cells) {
-      if (cell.known_as >= kSpecialWords) choices[kUnknown] += std::exchange(choices[cell.known_as], 0);
-    }
+    for (const int32_t word : scene.barred_words) choices[kUnknown] += std::exchange(choices[word], 0);
     for (int32_t index = 0; index < scene.entries(); ++index) {
       const Scene::Entry& entry = scene.entry(index);
       choices[entry.copyable ? entry.choice : kUnknown] += routes_of(row)[index];
