@@ -63,10 +63,10 @@ ExitStatus inspect_command(Arguments& arguments) {
   if (!is_pack(path)) refuse("{}: is neither a pack nor a run folder", path.string());
   const Pack pack(path);
   const inspection::Limits limits =
-      config ? limits_of(*read_configuration(*config, overrides)) : inspection::Limits{};
+      config ? limits_of(*read_configuration(choose_configuration(config), overrides)) : inspection::Limits{};
   const std::string shown = inspection::describe_sample(pack, split, sample.value_or(0), limits);
   fmt::print("{}\n{}", inspection::describe_pack(pack, limits), shown);
-  if (!config) log::info("with --config FILE.toml, this also shows what a model's limits cut");
+  if (!config) log::info("with --config default, or another, this also shows what a model's limits cut");
   return kFinished;
 }
 

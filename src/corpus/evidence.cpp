@@ -27,7 +27,8 @@ std::string evidence_of_cell(const EncodedDialogue& dialogue, int32_t index) {
 
 std::string text_of(const EncodedDialogue& dialogue, Span tokens, size_t most_words) {
   std::string text;
-  for (const auto& token : slice(dialogue.tokens, tokens) | std::views::take(most_words)) {
+  for (const auto& token :
+       slice(dialogue.tokens, tokens) | std::views::take(std::min<size_t>(most_words, tokens.size()))) {
     if (token.spaced != 0 && !text.empty()) text += ' ';
     text += dialogue.spelling(token.word);
   }

@@ -4,6 +4,7 @@
 
 #include "common/hash.hpp"
 #include "common/text.hpp"
+#include "corpus/vocabulary.hpp"
 #include "models/model.hpp"
 #include "tests/support.hpp"
 

@@ -95,6 +95,11 @@ def test_a_price_changed_in_the_file_changes_the_answer(corpus, runs, tmp_path):
     [fact] = [fact for fact in answer["facts"] if fact["text"] == "00123"]
     assert (fact["source"], fact["file"], fact["line"]) == ("tables.inns[0].price", str(changed), 2)
 
+    wider = tmp_path / "sale.csv"
+    header, *rows = changed.read_text().splitlines()
+    wider.write_text("\n".join([f"{header},note", *(f"{row}," for row in rows)]))
+    assert chat(runs["kokhan"], question, "--tables", wider)[0]["tokens"] == answer["tokens"]
+
     data = tmp_path / "log.jsonl"
     write_lines(
         data, [{"messages": [{"role": "user", "content": question[0]}, {"role": "assistant", "content": price}]}]

@@ -15,7 +15,7 @@ from harness import ROOT, polymath, read_lines, write_lines
 from synthetic import column, events, tiny_configuration, train, write_shared_corpus
 
 ARCHIVES = sorted((ROOT / "tests/fixtures/formats").glob("*/*.tar.xz"))
-SMALL = {"mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8}, "kokhan": {"model.hidden": 8}}
+SMALL = {"mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8}, "kokhan": {"model.hidden": 8}, "weave": {"model.hidden": 4},}
 
 
 def answer(folder):
@@ -24,7 +24,7 @@ def answer(folder):
 
 
 def test_there_are_fixtures():
-    assert {"mske.tar.xz", "kokhan.tar.xz"} <= {path.name for path in ARCHIVES}
+    assert {"mske.tar.xz", "kokhan.tar.xz", "weave.tar.xz"} <= {path.name for path in ARCHIVES}
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <set>
+#include <unordered_set>
 
 #include "common/log.hpp"
 #include "common/text.hpp"
@@ -24,6 +27,21 @@ std::string_view name_of(const KnowledgeStore& store, int32_t table) {
   return store.spelling(store.tables[table].name);
 }
 
+std::unordered_set<std::string_view> row_names(const KnowledgeStore& store, int32_t table) {
+  std::unordered_set<std::string_view> names;
+  for (const auto& row : slice(store.rows, store.tables[table].rows)) {
+    if (!row.cells.empty()) names.insert(store.spelling(store.cells[row.cells.begin].value));
+  }
+  return names;
+}
+
+/// Whether over half of the smaller set is in the other.
+template <class Set>
+bool mostly_shared(const Set& some, const Set& others) {
+  const auto shared = std::ranges::count_if(some, [&](const auto& item) { return others.contains(item); });
+  return 2 * shared > std::min(std::ssize(some), std::ssize(others));
+}
+
 /// For each trained table, the given one that replaces it, or -1.
 std::vector<int32_t> match_tables(const KnowledgeStore& trained, const KnowledgeStore& given) {
   std::vector<int32_t> replacements(trained.tables.size(), -1);
@@ -44,6 +62,14 @@ std::vector<int32_t> match_tables(const KnowledgeStore& trained, const Knowledge
   match_by([&](int32_t old, int32_t table) {
     constexpr auto kFolded = &Columns::value_type::first;
     return std::ranges::equal(columns_of(trained, old), columns_of(given, table), {}, kFolded, kFolded);
+  });
+  // Kept beside the new one, such a table would go on giving the old facts.
+  match_by([&](int32_t old, int32_t table) {
+    const auto headings = [](const Columns& columns) {
+      return std::set(std::views::keys(columns).begin(), std::views::keys(columns).end());
+    };
+    return mostly_shared(headings(columns_of(trained, old)), headings(columns_of(given, table))) &&
+           mostly_shared(row_names(trained, old), row_names(given, table));
   });
   return replacements;
 }
@@ -93,7 +119,7 @@ void copy_tables(const KnowledgeStore& trained, const KnowledgeStore& given, Kno
   for (int32_t table = 0; table < count_of(given.tables); ++table) {
     if (std::ranges::count(replacements, table) > 0) continue;
     if (!trained.tables.empty())
-      log::warn("{} is added, since its name and columns single out none of the run's tables",
+      log::warn("{} is added, since its name, columns and rows single out none of the run's tables",
                 file_of(table));
     copy_table(given, table, name_of(given, table), {}, sink);
   }

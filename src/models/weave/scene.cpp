@@ -5,7 +5,6 @@
 #include <bit>
 #include <limits>
 #include <map>
-#include <ranges>
 
 #include "common/utf8.hpp"
 #include "corpus/evidence.hpp"
@@ -16,7 +15,7 @@
 namespace polymath::weave {
 namespace {
 
-constexpr size_t kMostEmptyCells = 16;  // of a row
+constexpr int32_t kMostEmptyCells = 16;  // of a row
 
 template <class T>
 int32_t count(const std::vector<T>& items) {
@@ -100,9 +99,10 @@ class RowBuilder {
 
   /// To say that a row has no telephone, it helps to have something to look at.
   void add_empty_cells(std::string_view table) {
-    for (const std::string& column : symbols_.columns_of(table) | std::views::take(kMostEmptyCells)) {
-      if (std::ranges::count(slice(scene_.cells, scene_.rows.back().cells), column, &Scene::Cell::column) ==
-          0)
+    const Span own = scene_.rows.back().cells;
+    for (const std::string& column : symbols_.columns_of(table)) {
+      if (count(scene_.cells) == own.end + kMostEmptyCells) break;
+      if (std::ranges::count(slice(scene_.cells, own), column, &Scene::Cell::column) == 0)
         add_cell(Scene::kNone, {Origin::kCell}, column, symbols_.column(table, column));
     }
   }
