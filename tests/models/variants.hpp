@@ -37,7 +37,6 @@ inline std::vector<Variant> variants() {
   all.push_back({"kokhan_no_layers", fmt::format("{}layers=0", kKokHan)});
   for (const char* key : {"mentions", "overlap", "numbers", "links", "empty_cells", "graph", "trail"})
     all.push_back({fmt::format("weave_no_{}", key), fmt::format("{}{}=false", kWeave, key)});
-  all.push_back({"weave_one_read", fmt::format("{}reads=1", kWeave)});
   return all;
 }
 

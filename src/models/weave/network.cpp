@@ -1,7 +1,5 @@
 #include "models/weave/network.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "ops/attention.hpp"
@@ -14,6 +12,8 @@ namespace {
 
 // A word is one embedding among the many of its clues, and must not drown in them.
 constexpr double kWordGain = 3;
+// Generating starts as likely as 150 entries together.
+constexpr double kGenerateBias = 5;
 
 float inverse_root(int64_t width) { return 1 / std::sqrt(static_cast<float>(width)); }
 
@@ -46,27 +46,13 @@ Network::Network(ParameterSet& parameters, const std::string& name, const Symbol
       decoder_(parameters, name + "decoder", "", hidden_, hidden_),
       history_query_(parameters, name + "history_query", hidden_, hidden_, Bias::kYes),
       from_history_(parameters, name + "from_history", hidden_, hidden_, Bias::kNo),
-      reads_(make_reads(parameters, name, recipe)),
-      last_query_(parameters, name + "last_query", hidden_, hidden_ + kFlags, Bias::kYes),
+      reader_(parameters, name + "reader", hidden_, hidden_ + kFlags, Bias::kYes),
       readout_in_(parameters, name + "readout_in", 2 * hidden_, 2 * hidden_, Bias::kYes),
       readout_out_(parameters, name + "readout_out", 2 * hidden_, hidden_, Bias::kYes),
       readout_norm_(parameters, name + "readout_norm", hidden_),
       pointer_(parameters, name + "pointer", hidden_, hidden_ + kFlags + 1, Bias::kYes),
       word_bias_(
           &parameters.add(name + "word_bias", {symbols.lexicon().words.size()}, {Start::kConstant, 0})) {}
-
-// The last read is the readout's own.
-std::vector<Network::Read> Network::make_reads(ParameterSet& parameters, const std::string& name,
-                                               const Recipe& recipe) {
-  std::vector<Read> reads;
-  for (int64_t index = 0; index + 1 < recipe.reads; ++index) {
-    const std::string prefix = fmt::format("{}reads.{}.", name, index);
-    reads.push_back({Linear(parameters, prefix + "query", recipe.hidden, recipe.hidden + kFlags, Bias::kYes),
-                     Linear(parameters, prefix + "out", recipe.hidden, recipe.hidden, Bias::kNo),
-                     LayerNorm(parameters, prefix + "norm", recipe.hidden)});
-  }
-  return reads;
-}
 
 Tensor Network::embed(const Items& items, const Noise& noise, std::string_view site) const {
   Tensor words = words_(items.words);
@@ -155,24 +141,14 @@ Network::Outlook Network::look(const Tensor& states, const Steps& steps, const M
   const ops::AttentionOptions heads{recipe_.heads, inverse_root(hidden_ / recipe_.heads)};
   const Tensor heard =
       ops::attend(history_query_(states), memory.entries, memory.entries, steps.history, heads);
-  const auto read = [&](const Tensor& query) {
-    return ops::block_mix(score_entries(query, steps, memory).softmax(1), memory.entries, steps.entries);
-  };
-  Tensor asking = states;
-  Tensor state = drop(states, "states") + from_history_(drop(heard, "history"));
-  for (int64_t index = 0; index < std::ssize(reads_); ++index) {
-    const Read& layer = reads_[index];
-    const Tensor found =
-        ops::dropout(read(layer.query(asking)), steps.inputs.row_keys, noise.units.at("read").at(index));
-    asking = state = layer.norm(state + layer.out(found));
-  }
-  const Tensor inner =
-      drop(readout_in_(at::cat({state, read(last_query_(state))}, 1)).relu(), "readout_inner");
+  const Tensor state = drop(states, "states") + from_history_(drop(heard, "history"));
+  const Tensor read =
+      ops::block_mix(score_entries(reader_(state), steps, memory).softmax(1), memory.entries, steps.entries);
+  const Tensor inner = drop(readout_in_(at::cat({state, read}, 1)).relu(), "readout_inner");
   const Tensor readout = readout_norm_(state + readout_out_(inner));
 
   const Tensor query = pointer_(readout);
-  // Generating starts as likely as a few hundred entries together.
-  const Tensor generate = query.narrow(1, hidden_ + kFlags, 1) + 5;
+  const Tensor generate = query.narrow(1, hidden_ + kFlags, 1) + kGenerateBias;
   return {at::cat({score_entries(query, steps, memory), generate}, 1).log_softmax(1),
           drop(readout, "readout")};
 }
@@ -188,12 +164,9 @@ Tensor Network::log_probabilities(const WeaveBatch& batch, const Noise& noise) c
   const auto [routes, readout] = follow_gold(batch, encode(batch, noise), noise);
   const Tensor generated =
       ops::target_log_probabilities(readout, *words_.table, word_bias_, batch.gold.words);
-  // Masking all but the gold routes would leave exp to underflow, which is slow; the softmax's own kernel is
-  // not.
-  const Tensor gold =
-      at::cat({routes.narrow(1, 0, batch.width), routes.narrow(1, batch.width, 1) + generated.unsqueeze(1)},
-              1) +
-      batch.barred;
+  const Tensor generate = routes.narrow(1, batch.width, 1) + generated.unsqueeze(1);
+  const Tensor gold = at::cat({routes.narrow(1, 0, batch.width), generate}, 1) + batch.barred;
+  // The logarithm of their sum, by way of the softmax's one fused kernel.
   const Tensor likeliest = gold.detach().argmax(1, true);
   return (gold.gather(1, likeliest) - gold.log_softmax(1).gather(1, likeliest)).squeeze(1);
 }

@@ -40,13 +40,6 @@ class Network {
   Tensor vocabulary_logits(const Tensor& readout) const;
 
  private:
-  struct Read {
-    Linear query, out;
-    LayerNorm norm;
-  };
-  static std::vector<Read> make_reads(ParameterSet& parameters, const std::string& name,
-                                      const Recipe& recipe);
-
   Tensor embed(const Items& items, const Noise& noise, std::string_view site) const;
   Tensor encode_cells(const WeaveBatch& batch, const Tensor& summaries, Memory& memory,
                       const Noise& noise) const;
@@ -72,8 +65,7 @@ class Network {
   Linear last_source_;
   Gru decoder_;
   Linear history_query_, from_history_;
-  std::vector<Read> reads_;
-  Linear last_query_, readout_in_, readout_out_;
+  Linear reader_, readout_in_, readout_out_;
   LayerNorm readout_norm_;
   Linear pointer_;
   Parameter* word_bias_;

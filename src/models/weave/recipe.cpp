@@ -5,7 +5,6 @@ namespace polymath::weave {
 void Recipe::declare(Settings& settings) {
   settings.add("model.hidden", hidden).within(2, 16'384);
   settings.add("model.heads", heads).within(1, 16'384);
-  settings.add("model.reads", reads).within(1, 16);
   settings.add("model.members", members).within(1, 64);
   settings.add("model.dropout", dropout).within(0, 0.99);
   settings.add("model.value_words", value_words);

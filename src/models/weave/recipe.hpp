@@ -7,11 +7,10 @@
 namespace polymath::weave {
 
 struct Recipe final : ModelRecipe {
-  int64_t hidden = 128;  ///< the width of everything
+  int64_t hidden = 64;  ///< the width of everything
   int64_t heads = 4;
-  int64_t reads = 2;    ///< of the entries, before each word is chosen
   int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
-  double dropout = 0.3;
+  double dropout = 0.2;
 
   // A value is known by its column, and not by its spelling, or the model learns the tables by heart. But
   // "yes" and "cheap" have a meaning too.

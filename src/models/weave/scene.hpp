@@ -11,8 +11,9 @@ namespace polymath::weave {
 /// One sample as Weave sees it. Its entries are the tokens of the history, the text and the infobox, and then
 /// the cells of the rows. The triples about an entity make a row, as a table's do.
 ///
-/// An answer is a sequence of choices: the vocabulary's words, then the scene's `extra_words`. A cell's value
-/// is always an extra word and can be copied only from a cell, so that it is never said from memory.
+/// An answer is a sequence of choices: the vocabulary's words, then the scene's `extra_words`. A value of the
+/// scene's cells is always an extra word. It can be copied from knowledge alone, and neither generated nor
+/// taken from the history.
 struct Scene {
   static constexpr int32_t kNone = -1;
 
