@@ -15,7 +15,11 @@ from harness import ROOT, polymath, read_lines, write_lines
 from synthetic import column, events, tiny_configuration, train, write_shared_corpus
 
 ARCHIVES = sorted((ROOT / "tests/fixtures/formats").glob("*/*.tar.xz"))
-SMALL = {"mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8}, "kokhan": {"model.hidden": 8}, "weave": {"model.hidden": 4},}
+SMALL = {
+    "mske": {"model.texts": "false", "model.word": 8, "model.hidden": 8},
+    "kokhan": {"model.hidden": 8},
+    "weave": {"model.hidden": 4},
+}
 
 
 def answer(folder):
@@ -57,6 +61,8 @@ def write_fixture(model, out):
         (kept / "answers.jsonl").rename(kept / "expected-answers.jsonl")
         min((kept / "run/checkpoints").iterdir()).unlink()
         (kept / "run/train.log").unlink()
+        log = kept / "run/metrics.jsonl"
+        log.write_text(log.read_text().replace(f"{kept}/", ""))
         shutil.rmtree(kept / "run/tensorboard")
         shutil.make_archive(str(out / model), "xztar", kept)
 
