@@ -12,6 +12,7 @@ def tables_of(draw):
             "name": f"{name(draw)} {name(draw)}",
             "area": draw.choice(AREAS),
             "price": price,
+            "stars": draw.randint(1, 5),
             "phone": f"0{draw.randrange(10**6, 10**7)}" if draw.random() < 0.75 else None,
             "dishes": [name(draw) for _ in range(draw.randint(1, 4))],
             "nearest": draw.choice(sights)["name"],
@@ -39,11 +40,13 @@ def find_inn(draw, inns):
     )
 
 
-def follow_up(draw, inn, sights):
+def follow_up(draw, inn, inns, sights):
+    neighbours = sum(other["area"] == inn["area"] for other in inns)
     ticket = next(sight["ticket"] for sight in sights if sight["name"] == inn["nearest"])
     area = draw.choice([inn["area"], draw.choice(AREAS)])
     return draw.choice(
         [
+            (f"How many are in the {inn['area']}?", f"There are {neighbours}."),
             ("What does it cost?", f"It costs {inn['price']}."),
             ("Can I call them?", f"Call {inn['phone']}." if inn["phone"] else "They have no phone."),
             ("What is on the menu?", f"They serve {', '.join(inn['dishes'])}."),
@@ -58,7 +61,7 @@ def rule_dialogue(draw, identifier):
     texts = []
     for _ in range(2):
         question, answer, inn = find_inn(draw, inns)
-        texts += [question, answer, *follow_up(draw, inn, sights)]
+        texts += [question, answer, *follow_up(draw, inn, inns, sights)]
     return {
         "id": identifier,
         "turns": [{"speaker": ("user", "system")[n % 2], "text": text} for n, text in enumerate(texts)],

@@ -57,10 +57,13 @@ class RowClues {
     }
   }
 
-  /// A token stands for the cell that it spells: a row's name before any other.
+  /// A token stands for the cell that it spells, a row's name before any other, and is told how many cells of
+  /// tables do.
   void label_tokens() {
+    std::vector<int32_t> holders(evidence_.index.size());
     std::vector<int32_t> cell_of(evidence_.index.size(), Scene::kNone);
     for (int32_t index = 0; index < std::ssize(scene_.cells); ++index) {
+      if (scene_.cells[index].origin.kind == Origin::kCell) ++holders[values_[index]];
       int32_t& held = cell_of[values_[index]];
       if (held == Scene::kNone || (is_name(index) && !is_name(held))) held = index;
     }
@@ -72,7 +75,7 @@ class RowClues {
         token.label = cell.label;
         token.clues.add(cell.label);
         token.clues.add(cell.label_name);
-        token.clues.add(Clue::kSpellsCell, is_name(cell_of[value]) ? 0 : 1);
+        token.clues.add(Clue::kSpellsCell, is_name(cell_of[value]) ? 0 : std::max(1, holders[value]));
       }
     }
   }

@@ -205,15 +205,19 @@ void number_choices(Scene& scene, const EncodedDialogue& dialogue, const Vocabul
   int32_t end_of_values = std::numeric_limits<int32_t>::max();
   const auto number = [&](Scene::Entry& entry) {
     if (entry.word == Scene::kNone) return;
-    const int32_t id = vocabulary.id(dialogue.spelling(entry.word));
+    const std::string_view spelling = dialogue.spelling(entry.word);
+    const int32_t id = vocabulary.id(spelling);
     int32_t& extra = scene.extra_choices[entry.word];
-    if (extra == kPad && (entry.is_value || id == kUnknown)) {
+    // A digit that a cell happens to hold is also how an answer counts.
+    const bool is_digit =
+        entry.origin.kind == Origin::kCell && spelling.size() == 1 && u_isdigit(spelling.front());
+    if (extra == kPad && ((entry.is_value && !is_digit) || id == kUnknown)) {
       extra = vocabulary.size() + count(scene.extra_words);
       scene.extra_words.push_back(entry.word);
       if (id != kUnknown) scene.barred_words.push_back(id);
     }
     entry.choice = extra == kPad ? id : extra;
-    entry.is_value = extra != kPad && extra < end_of_values;
+    entry.is_value |= extra != kPad && extra < end_of_values;
     entry.copyable = !entry.is_value || entry.origin.kind != Origin::kTurn;
     entry.known_as = entry.is_value && id - kSpecialWords >= value_words ? kUnknown : id;
   };

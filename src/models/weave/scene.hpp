@@ -12,8 +12,8 @@ namespace polymath::weave {
 /// the cells of the rows. The triples about an entity make a row, as a table's do.
 ///
 /// An answer is a sequence of choices: the vocabulary's words, then the scene's `extra_words`. A value of the
-/// scene's cells is always an extra word. It can be copied from knowledge alone, and neither generated nor
-/// taken from the history.
+/// scene's cells, unless it is a digit, is an extra word. It can be copied from knowledge alone, and neither
+/// generated nor taken from the history.
 struct Scene {
   static constexpr int32_t kNone = -1;
 
