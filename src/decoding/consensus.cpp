@@ -62,6 +62,7 @@ std::vector<std::vector<Drawn>> draw_answers(Decoder& decoder, int64_t samples,
                                              const SearchSettings& settings) {
   std::vector<std::vector<Drawn>> answers(samples);
   std::vector<Branch> branches;
+  branches.reserve(samples);
   for (int64_t sample = 0; sample < samples; ++sample)
     branches.push_back({sample, sample, 0, {{}, settings.draws}});
   while (!branches.empty()) {
