@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
-#include <set>
 #include <unordered_set>
 
 #include "common/log.hpp"
@@ -27,8 +26,14 @@ std::string_view name_of(const KnowledgeStore& store, int32_t table) {
   return store.spelling(store.tables[table].name);
 }
 
-std::unordered_set<std::string_view> row_names(const KnowledgeStore& store, int32_t table) {
-  std::unordered_set<std::string_view> names;
+bool holds(const Columns& all, const Columns& some) {
+  return std::ranges::includes(std::views::keys(all), std::views::keys(some));
+}
+
+using Names = std::unordered_set<std::string_view>;
+
+Names row_names(const KnowledgeStore& store, int32_t table) {
+  Names names;
   for (const auto& row : slice(store.rows, store.tables[table].rows)) {
     if (!row.cells.empty()) names.insert(store.spelling(store.cells[row.cells.begin].value));
   }
@@ -36,9 +41,9 @@ std::unordered_set<std::string_view> row_names(const KnowledgeStore& store, int3
 }
 
 /// Whether over half of the smaller set is in the other.
-template <class Set>
-bool mostly_shared(const Set& some, const Set& others) {
-  const auto shared = std::ranges::count_if(some, [&](const auto& item) { return others.contains(item); });
+bool mostly_shared(const Names& some, const Names& others) {
+  const auto shared =
+      std::ranges::count_if(some, [&](std::string_view name) { return others.contains(name); });
   return 2 * shared > std::min(std::ssize(some), std::ssize(others));
 }
 
@@ -63,12 +68,12 @@ std::vector<int32_t> match_tables(const KnowledgeStore& trained, const Knowledge
     constexpr auto kFolded = &Columns::value_type::first;
     return std::ranges::equal(columns_of(trained, old), columns_of(given, table), {}, kFolded, kFolded);
   });
-  // Kept beside the new one, such a table would go on giving the old facts.
+  // The same rows with columns added or dropped. Kept beside the new table, the old one would go on giving
+  // the old facts.
   match_by([&](int32_t old, int32_t table) {
-    const auto headings = [](const Columns& columns) {
-      return std::set(std::views::keys(columns).begin(), std::views::keys(columns).end());
-    };
-    return mostly_shared(headings(columns_of(trained, old)), headings(columns_of(given, table))) &&
+    const Columns before = columns_of(trained, old);
+    const Columns now = columns_of(given, table);
+    return (holds(before, now) || holds(now, before)) &&
            mostly_shared(row_names(trained, old), row_names(given, table));
   });
   return replacements;
