@@ -1,4 +1,4 @@
-"""Synthetic dialogues whose answers follow by rule from linked tables. No name recurs between dialogues."""
+"""Synthetic dialogues whose answers follow by rule from linked tables. Each draws its names anew."""
 
 from synthetic import name
 
