@@ -2,4 +2,4 @@ add_executable(polymath-bench main.cpp twin_batches.cpp)
 target_link_libraries(polymath-bench PRIVATE polymath::cli)
 
 add_executable(polymath-retrieval-bench retrieval.cpp)
-target_link_libraries(polymath-retrieval-bench PRIVATE polymath::corpus)
+target_link_libraries(polymath-retrieval-bench PRIVATE polymath::samples)

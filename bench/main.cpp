@@ -4,8 +4,8 @@
 
 #include "bench/twin_batches.hpp"
 #include "cli/arguments.hpp"
-#include "cli/configuration.hpp"
 #include "common/stopwatch.hpp"
+#include "inference/configuration.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath::bench {
@@ -15,6 +15,7 @@ namespace {
 struct Setup {
   std::unique_ptr<Configuration> configuration;
   std::shared_ptr<Model> model;
+  std::vector<std::vector<Sample>> samples;  ///< of each batch
   std::vector<std::unique_ptr<Batch>> batches;
 
   Setup(World& world, Arguments& arguments) {
@@ -27,7 +28,7 @@ struct Setup {
         .optional("steps", "N", steps, "how many batches")
         .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
         .parse();
-    configuration = read_configuration(config, overrides);
+    configuration = std::make_unique<Configuration>(config, overrides);
     claim_device(world, configuration->device);
     const Pack pack(data);
     const auto train = pack.split("train");
@@ -36,8 +37,8 @@ struct Setup {
     const auto order =
         shuffle_epoch(select_samples(*train, configuration->data), configuration->train.seed, 1);
     const auto all = cut_into_batches(order, configuration->train.batch);
-    for (const auto samples : all | std::views::take(steps))
-      batches.push_back(model->collate(train->read(samples), Purpose::kScoring));
+    for (const auto numbers : all | std::views::take(steps))
+      batches.push_back(model->collate_with_targets(samples.emplace_back(train->read(numbers))));
   }
 };
 
@@ -69,7 +70,7 @@ void export_for_twin(World& world, Arguments& arguments) {
     write_tensor(file, "weights/" + parameter.name(), parameter.value());
   for (size_t step = 0; step < setup.batches.size(); ++step) {
     const Batch& batch = *setup.batches[step];
-    for (const auto& [name, tensor] : to_twin_batch(batch))
+    for (const auto& [name, tensor] : to_twin_batch(batch, setup.samples[step]))
       write_tensor(file, fmt::format("batches/{}/{}", step, name), tensor);
     if (!results) continue;
     const Tensor log_probabilities = setup.model->log_probabilities(batch, std::nullopt);
@@ -93,7 +94,8 @@ class TimedDecoder final : public Decoder {
     seconds_ += watch.seconds();
     return next;
   }
-  Said say(int64_t row, int64_t word) const override { return inner_.say(row, word); }
+  SpecialTokens special_tokens() const override { return inner_.special_tokens(); }
+  OutputToken token(int64_t row, int64_t id) const override { return inner_.token(row, id); }
   Gates gates(int64_t row) const override { return inner_.gates(row); }
 
  private:
@@ -110,7 +112,7 @@ void time_search(World& world, Arguments& arguments) {
     const auto decoder = setup.model->start_decoding(*batch);
     TimedDecoder timed(*decoder, in_model);
     const Stopwatch watch;
-    search(timed, std::ssize(batch->samples), setup.configuration->search);
+    search(timed, std::ssize(batch->contexts), setup.configuration->search());
     in_all += watch.seconds();
   }
   fmt::print("{}\n", JsonObject().add("model_seconds", in_model).add("seconds", in_all).text());

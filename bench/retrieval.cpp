@@ -8,9 +8,9 @@
 
 #include "common/errors.hpp"
 #include "common/hash.hpp"
-#include "corpus/encoder.hpp"
-#include "corpus/shared/index.hpp"
-#include "corpus/shared/store_builder.hpp"
+#include "knowledge/store_builder.hpp"
+#include "samples/encoder.hpp"
+#include "samples/sample.hpp"
 
 namespace polymath {
 namespace {
@@ -64,8 +64,8 @@ void make_triples(int64_t count, KnowledgeSink& sink) {
   }
 }
 
-/// A sample's time is that of cutting two turns, retrieving, and filling in what was retrieved.
-void measure(const KnowledgeIndex& index, int64_t items, const Scenario& scenario) {
+/// A sample's time is that of cutting two turns, retrieving, and building the context.
+void measure(const Encoding& encoding, int64_t items, const Scenario& scenario) {
   Tokenizer tokenizer(TokenizerKind::kIcu);
   Random random(3);
   std::vector<double> times;
@@ -73,16 +73,15 @@ void measure(const KnowledgeIndex& index, int64_t items, const Scenario& scenari
   for (int round = 0; round < kDialogues; ++round) {
     Dialogue dialogue{.id = "synthetic"};
     for (int sample = 0; sample < kSamples; ++sample) {
-      dialogue.turns.push_back({Speaker::kUser, scenario.question(random.below(items))});
+      dialogue.turns.push_back({Role::kUser, scenario.question(random.below(items))});
       dialogue.turns.push_back(
-          {Speaker::kSystem, fmt::format("You could try {}.", name_of(random.below(items)))});
+          {Role::kAssistant, fmt::format("You could try {}.", name_of(random.below(items)))});
     }
     const double start = milliseconds();
-    const auto [own, picks] = encode(dialogue, tokenizer, &index);
+    const EncodedDialogue encoded = encode(dialogue, encoding, tokenizer);
     for (int32_t sample = 0; sample < kSamples; ++sample) {
-      const EncodedDialogue::Sample view =
-          fill_in(own, picks, index.store(), {sample, sample + 1}).samples.front();
-      retrieved += view.cells.size() + view.facts.size();
+      const Context context = context_of(encoded, sample, encoding.shared_store());
+      retrieved += context.cells.size() + context.triples.size();
     }
     times.push_back((milliseconds() - start) / kSamples);
   }
@@ -95,12 +94,13 @@ void run(std::string_view kind, int64_t count, int64_t named, void (*make)(int64
          const std::vector<Scenario>& scenarios) {
   KnowledgeStore store = build_store([&](KnowledgeSink& sink) { make(count, sink); });
   const double start = milliseconds();
-  const KnowledgeIndex index(std::move(store), TokenizerKind::kIcu);
+  const Encoding encoding{.shared =
+                              std::make_shared<const SharedKnowledge>(std::move(store), TokenizerKind::kIcu)};
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   fmt::print("{} {}: indexed in {:.1f} s; peak so far {} MiB\n", count, kind, (milliseconds() - start) / 1e3,
              usage.ru_maxrss / 1024);
-  for (const Scenario& scenario : scenarios) measure(index, named, scenario);
+  for (const Scenario& scenario : scenarios) measure(encoding, named, scenario);
 }
 
 void run_all() {

@@ -51,7 +51,7 @@ Tensors convert(const mske::MskeBatch& batch) {
           {"response", pad(batch.gold.words.tensor(), batch.gold.spans)}};
 }
 
-Tensors convert(const kokhan::KokHanBatch& batch) {
+Tensors convert(const kokhan::KokHanBatch& batch, std::span<const Sample> samples) {
   std::vector<int64_t> cells, cell_tables, nodes, values, entities;
   std::vector<Span> spans;
   std::array<std::vector<int64_t>, kokhan::kEdgeTypes> edges;
@@ -73,7 +73,7 @@ Tensors convert(const kokhan::KokHanBatch& batch) {
       for (const Edge& edge : graph.edges[type])
         edges[type].insert(edges[type].end(), {nodes[first + edge.source], nodes[first + edge.target]});
     }
-    const auto response = batch.samples[sample].response();
+    const auto& response = samples[sample].response.tokens;
     for (int32_t position = 0; position < batch.sketch.spans[sample].size(); ++position) {
       entities.push_back(position < std::ssize(response) ? response[position].word + 1 : 0);
     }
@@ -95,10 +95,10 @@ Tensors convert(const kokhan::KokHanBatch& batch) {
 
 }  // namespace
 
-std::map<std::string, Tensor> to_twin_batch(const Batch& batch) {
+std::map<std::string, Tensor> to_twin_batch(const Batch& batch, std::span<const Sample> samples) {
   if (const auto* mske_batch = dynamic_cast<const mske::MskeBatch*>(&batch)) return convert(*mske_batch);
   if (const auto* kokhan_batch = dynamic_cast<const kokhan::KokHanBatch*>(&batch))
-    return convert(*kokhan_batch);
+    return convert(*kokhan_batch, samples);
   refuse("this model has no twin");
 }
 

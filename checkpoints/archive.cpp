@@ -5,7 +5,7 @@
 namespace polymath {
 namespace {
 
-constexpr hdf5::Format kFormat{"Polymath checkpoint", 1};
+constexpr hdf5::Format kFormat{"Polymath checkpoint", 2};
 constexpr int64_t kChunkBytes = 1 << 20;
 
 int64_t divide_up(int64_t total, int64_t parts) { return (total + parts - 1) / parts; }
@@ -47,7 +47,7 @@ void ArchiveWriter::write_array(hdf5::File& file, const NamedArray& array) {
   }
 }
 
-void ArchiveWriter::let_go() {
+void ArchiveWriter::release_buffers() {
   const std::scoped_lock lock(mutex_);
   if (!copies_.empty()) return;
   copies_.resize(archive_.arrays.size());

@@ -35,7 +35,7 @@ class ArchiveWriter {
   void write();
   /// Copies the arrays that are not written yet, after which the owner may change its own. Any thread may
   /// call it.
-  void let_go();
+  void release_buffers();
 
  private:
   void write_array(hdf5::File& file, const NamedArray& array);

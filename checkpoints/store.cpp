@@ -53,8 +53,8 @@ void CheckpointStore::save(int64_t step, Archive checkpoint, std::optional<Archi
   });
 }
 
-void CheckpointStore::let_go() {
-  for (ArchiveWriter& writer : writers_) writer.let_go();
+void CheckpointStore::release_buffers() {
+  for (ArchiveWriter& writer : writers_) writer.release_buffers();
 }
 
 void CheckpointStore::poll() {

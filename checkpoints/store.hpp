@@ -28,7 +28,7 @@ class CheckpointStore {
   void save(int64_t step, Archive checkpoint, std::optional<Archive> best);
   /// Call it before changing the memory that `save` was given. It waits only for a copy of what is not
   /// written yet.
-  void let_go();
+  void release_buffers();
   /// Throws what a finished write threw.
   void poll();
   void wait();

@@ -11,24 +11,10 @@ constexpr hdf5::Format kKnowledgeFormat{"Polymath knowledge", 1};
 /// The arrays are read whole, so their chunks can be larger than a split's.
 constexpr size_t kLargestChunk = 1U << 18U;
 
-void for_each_content(auto& store, auto visit) {
-  visit("knowledge/letters", store.letters);
-  visit("knowledge/letter_ends", store.letter_ends);
-  visit("knowledge/tables", store.tables);
-  visit("knowledge/columns", store.columns);
-  visit("knowledge/rows", store.rows);
-  visit("knowledge/cells", store.cells);
-  visit("knowledge/triples", store.triples);
-  visit("knowledge/texts", store.texts);
-  visit("knowledge/infoboxes", store.infoboxes);
-  visit("knowledge/fields", store.fields);
-  visit("knowledge/tokens", store.tokens);
-}
-
 void for_each_lines(auto& store, auto visit) {
   visit("knowledge/row_lines", store.row_lines);
   visit("knowledge/triple_lines", store.triple_lines);
-  visit("knowledge/text_lines", store.text_lines);
+  visit("knowledge/text_lines", store.passage_lines);
   visit("knowledge/infobox_lines", store.infobox_lines);
 }
 
@@ -45,14 +31,15 @@ uint64_t write_store(hdf5::File& file, const KnowledgeStore& store) {
     layout.chunk_bytes = static_cast<int64_t>(std::min(bytes_of(rows).size(), kLargestChunk));
     file.create_array(name, layout).append(rows.data(), std::ssize(rows));
   };
-  for_each_content(store, write);
+  for_each_array(store, write);
   for_each_lines(store, write);
+  const RowBudget budget = store.budget.value_or(RowBudget());
   JsonObject about;
-  about.add("rows", store.budget.rows).add("cells", store.budget.cells).add("files", store.files);
+  about.add("rows", budget.rows).add("cells", budget.cells).add("files", store.files);
   file.write_text("knowledge/about", about.text());
 
-  uint64_t hash = mix(store.budget.rows, store.budget.cells);
-  for_each_content(store, [&](const char* /*name*/, const auto& rows) { hash = mix(hash, bytes_of(rows)); });
+  uint64_t hash = mix(budget.rows, budget.cells);
+  for_each_array(store, [&](const char* /*name*/, const auto& rows) { hash = mix(hash, bytes_of(rows)); });
   return hash;
 }
 
@@ -61,7 +48,7 @@ KnowledgeStore read_store(const hdf5::File& file) {
   const auto read = [&]<class Record>(const char* name, std::vector<Record>& rows) {
     rows = read_array<Record>(file, name);
   };
-  for_each_content(store, read);
+  for_each_array(store, read);
   for_each_lines(store, read);
   const JsonDocument about(file.read_text("knowledge/about"), "knowledge/about");
   store.budget = {about.root().at("rows").integer(), about.root().at("cells").integer()};

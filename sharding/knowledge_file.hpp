@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "common/hdf5.hpp"
-#include "corpus/shared/store.hpp"
+#include "knowledge/store.hpp"
 
 // Shared knowledge on disk: the group `knowledge` of a pack, and of the copy that a run keeps.
 namespace polymath {
@@ -13,7 +13,6 @@ namespace polymath {
 uint64_t write_store(hdf5::File& file, const KnowledgeStore& store);
 KnowledgeStore read_store(const hdf5::File& file);
 
-inline Path knowledge_file_in(const Path& run) { return run / "knowledge.h5"; }
 void write_knowledge_file(const Path& path, const KnowledgeStore& store);
 /// Nothing if there is no such file, or it holds other knowledge.
 std::optional<KnowledgeStore> read_knowledge_file(const Path& path, std::string_view fingerprint);

@@ -1,21 +1,33 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "common/hdf5.hpp"
-#include "corpus/corpus.hpp"
-#include "corpus/lexicon.hpp"
-#include "sharding/dataset.hpp"
+#include "samples/coverage.hpp"
+#include "samples/dataset.hpp"
+#include "samples/lexicon_builder.hpp"
 
 namespace polymath {
 
-struct Coverage;
-struct KnowledgeStore;
+struct PackOptions {
+  Path source;  ///< a JSON Lines file, or a folder of them
+  Path out;
+  int64_t seed = 1;  ///< draws the splits that the source lacks
+  TokenizerKind tokenizer = TokenizerKind::kIcu;
+  VocabularyOptions vocabulary;
+  KnowledgeFiles knowledge;  ///< besides those in the source folder
+  RowBudget rows;
+  RetrievalOptions retrieval;
+};
 
 /// Packs each split in one streaming pass, and returns a report.
-std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options,
-                       const KnowledgeIndex* shared = nullptr);
+std::string write_pack(PackOptions options);
+
+/// As opposed to a JSON Lines file.
+bool is_pack(const Path& path);
 
 class Pack {
  public:
@@ -26,15 +38,18 @@ class Pack {
   const Lexicon& lexicon() const { return lexicon_; }
   /// A hash of the content: the same corpus packed again with the same options has the same one.
   const std::string& fingerprint() const { return fingerprint_; }
+
   /// What all dialogues share; null if nothing.
   const KnowledgeStore* knowledge() const { return knowledge_.get(); }
   const std::string& knowledge_fingerprint() const { return knowledge_fingerprint_; }
+
   std::unique_ptr<Dataset> split(std::string_view name) const;
-  /// Zero for a pack of the first release, which did not count it.
+  /// Zero for a pack of version 1, which did not count it.
   Coverage coverage(std::string_view split) const;
 
  private:
   hdf5::File file_;
+  bool is_small_;
   Lexicon lexicon_;
   std::string fingerprint_;
   std::shared_ptr<const KnowledgeStore> knowledge_;

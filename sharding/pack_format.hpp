@@ -1,39 +1,46 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
+#include <cstdint>
+#include <string>
+#include <vector>
 
 #include "common/hdf5.hpp"
-#include "corpus/shared/picks.hpp"
+#include "samples/encoded_dialogue.hpp"
 
 // What the pack's writer and reader agree on. docs/formats.md describes it for other programs.
+
 namespace polymath {
 
-inline constexpr hdf5::Format kPackFormat{"Polymath pack", 2};
+inline constexpr hdf5::Format kPackFormat{"Polymath pack", 3};
 
 template <class T, class Plain>
 concept MaybeConst = std::same_as<std::remove_const_t<T>, Plain>;
 
-/// Calls `visit(name, rows)` on each array, in the order of the columns of `offsets`.
-void for_each_array(MaybeConst<EncodedDialogue> auto& dialogue, auto visit) {
-  visit("letters", dialogue.letters);
-  visit("letter_ends", dialogue.letter_ends);
-  visit("tokens", dialogue.tokens);
-  visit("turns", dialogue.turns);
-  visit("triples", dialogue.triples);
-  visit("texts", dialogue.texts);
-  visit("fields", dialogue.fields);
-  visit("tables", dialogue.tables);
-  visit("cells", dialogue.cells);
-  visit("facts", dialogue.facts);
-  visit("samples", dialogue.samples);
+/// Calls `visit(name, rows)` on each array that decides a fingerprint.
+void for_each_array(MaybeConst<KnowledgeStore> auto& store, auto visit) {
+  visit("knowledge/letters", store.strings.bytes);
+  visit("knowledge/letter_ends", store.strings.ends);
+  visit("knowledge/tables", store.tables);
+  visit("knowledge/columns", store.columns);
+  visit("knowledge/rows", store.rows);
+  visit("knowledge/cells", store.cells);
+  visit("knowledge/triples", store.triples);
+  visit("knowledge/texts", store.passages);
+  visit("knowledge/infoboxes", store.infoboxes);
+  visit("knowledge/fields", store.fields);
+  visit("knowledge/tokens", store.tokens);
 }
 
-void for_each_array(MaybeConst<Picks> auto& picks, auto visit) {
-  visit("samples", picks.samples);
-  visit("facts", picks.facts);
-  visit("runs", picks.runs);
-  visit("said", picks.said);
+/// In the order of the columns of `offsets`.
+void for_each_array(MaybeConst<EncodedDialogue> auto& dialogue, auto visit) {
+  visit("letters", dialogue.strings.bytes);
+  visit("letter_ends", dialogue.strings.ends);
+  visit("tokens", dialogue.tokens);
+  visit("turns", dialogue.turns);
+  visit("entities", dialogue.entities);
+  visit("hits", dialogue.hits);
+  visit("retrievals", dialogue.retrievals);
+  for_each_array(dialogue.knowledge, visit);
 }
 
 constexpr int64_t kChunkBytes = 4096;

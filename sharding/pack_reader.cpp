@@ -1,100 +1,126 @@
 #include <algorithm>
+#include <utility>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "corpus/coverage.hpp"
 #include "sharding/knowledge_file.hpp"
+#include "sharding/legacy_pack.hpp"
 #include "sharding/pack.hpp"
-#include "sharding/pack_format.hpp"
-#include "sharding/stored_dataset.hpp"
 
 namespace polymath {
 namespace {
 
-constexpr uintmax_t kLargestCheckedWhole = 32U << 20U;
+constexpr uintmax_t kLargestReadWhole = 32U << 20U;
 
 /// The arrays of a group, each holding those of all dialogues end to end.
 template <class Arrays>
 class RaggedReader {
  public:
-  RaggedReader(const hdf5::File& file, const std::string& group)
-      : offsets_(open_array(file, group + "/offsets", layout_of_offsets<Arrays>())) {
+  /// To `preload` is to read all now, which also tests every checksum.
+  RaggedReader(const hdf5::File& file, const std::string& group, bool preload) {
+    const auto open = [&](const std::string& name, const hdf5::Layout& layout) {
+      auto& [array, bytes] =
+          arrays_.emplace_back(open_array(file, group + "/" + name, layout), std::string());
+      if (!preload) return;
+      bytes.resize(array.rows() * array.row_bytes());
+      array.read(0, array.rows(), bytes.data());
+    };
     const Arrays example;
     for_each_array(example, [&]<class Record>(const char* name, const std::vector<Record>& /*rows*/) {
-      arrays_.push_back(open_array(file, group + "/" + name, layout_of<Record>()));
+      open(name, layout_of<Record>());
     });
+    open("offsets", layout_of_offsets<Arrays>());
   }
 
-  int64_t dialogues() const { return offsets_.rows() - 1; }
+  int64_t dialogues() const { return arrays_.back().first.rows() - 1; }
 
   Arrays read(int64_t number) const {
-    std::vector<int64_t> bounds(2 * arrays_.size());
-    offsets_.read(number, 2, bounds.data());
+    const size_t count = arrays_.size() - 1;
+    std::vector<int64_t> bounds(2 * count);
+    read(count, number, 2, bounds.data());
     Arrays all;
     size_t array = 0;
     for_each_array(all, [&](const char* /*name*/, auto& rows) {
-      rows.resize(bounds[arrays_.size() + array] - bounds[array]);
-      arrays_[array].read(bounds[array], std::ssize(rows), rows.data());
+      rows.resize(bounds[count + array] - bounds[array]);
+      read(array, bounds[array], std::ssize(rows), rows.data());
       ++array;
     });
     return all;
   }
 
-  /// Reading a chunk tests its checksum.
-  void check_whole() const {
-    const auto check = [](const hdf5::Array& array) {
-      std::vector<char> bytes(array.rows() * array.row_bytes());
-      array.read(0, array.rows(), bytes.data());
-    };
-    check(offsets_);
-    std::ranges::for_each(arrays_, check);
+ private:
+  void read(size_t index, int64_t first, int64_t count, void* rows) const {
+    const auto& [array, bytes] = arrays_[index];
+    if (bytes.empty()) {
+      array.read(first, count, rows);
+    } else {
+      bytes.copy(static_cast<char*>(rows), count * array.row_bytes(), first * array.row_bytes());
+    }
   }
 
- private:
-  hdf5::Array offsets_;
-  std::vector<hdf5::Array> arrays_;
+  std::vector<std::pair<hdf5::Array, std::string>> arrays_;  ///< with what is preloaded; `offsets` last
 };
 
-class PackedSplit final : public StoredDataset {
+class PackedSplit final : public Dataset {
  public:
-  PackedSplit(const hdf5::File& file, const std::string& split,
-              const std::shared_ptr<const KnowledgeStore>& store)
-      : StoredDataset(store), own_(file, split) {
-    if (store) picks_.emplace(file, split + "/picks");
-    entries_ = read_array<SampleEntry>(file, split + "/index");
+  PackedSplit(const hdf5::File& file, const std::string& split, std::shared_ptr<const KnowledgeStore> shared,
+              bool preload) {
+    shared_ = std::move(shared);
+    entries_ = read_array<IndexEntry>(file, split + "/index");
     const JsonDocument summary(file.read_text("summary"), "the pack's summary");
     oracle_ = summary.root().at("splits").at(split).at("oracle").boolean();
+    if (file.version() < 3) {
+      legacy_.emplace(file, split, preload);
+      if (shared_) legacy_hits_.emplace(file, split + "/picks", preload);
+      return;
+    }
+    reader_.emplace(file, split, preload);
+    lines_ = read_array<KnowledgeStore::Line>(file, split + "/lines");
+    const JsonDocument files(file.read_text(split + "/files"), "the pack's files");
+    for (const Json& name : files.root().items()) files_.push_back(name.string());
   }
 
-  int64_t dialogues() const override { return own_.dialogues(); }
+  int64_t dialogues() const override { return legacy_ ? legacy_->dialogues() : std::ssize(lines_); }
 
-  void check_whole() const {
-    own_.check_whole();
-    if (picks_) picks_->check_whole();
+  std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override {
+    auto dialogue = std::make_shared<EncodedDialogue>();
+    if (legacy_)
+      *dialogue =
+          migrate(legacy_->read(number), legacy_hits_ ? legacy_hits_->read(number) : LegacyHits(), shared());
+    if (!reader_) return dialogue;
+    *dialogue = reader_->read(number);
+    dialogue->file = files_.at(lines_[number].file);
+    dialogue->line = lines_[number].number;
+    return dialogue;
   }
 
  private:
-  std::shared_ptr<const StoredDialogue> stored(int64_t number) const override {
-    return std::make_shared<StoredDialogue>(own_.read(number), picks_ ? picks_->read(number) : Picks());
-  }
-
-  RaggedReader<EncodedDialogue> own_;
-  std::optional<RaggedReader<Picks>> picks_;
+  std::optional<RaggedReader<EncodedDialogue>> reader_;
+  std::vector<KnowledgeStore::Line> lines_;
+  std::vector<std::string> files_;
+  std::optional<RaggedReader<LegacyDialogue>> legacy_;
+  std::optional<RaggedReader<LegacyHits>> legacy_hits_;
 };
 
 }  // namespace
 
-Pack::Pack(const Path& path) : file_(hdf5::File::open(path, kPackFormat)) {
-  const JsonDocument lexicon(file_.read_text("lexicon"), path.string());
+bool is_pack(const Path& path) {
+  // That is the first byte of HDF5's signature. A look into a pipe would use up what it saw.
+  return path.extension() == ".h5" || (is_regular_file(path) && open_input(path).peek() == 0x89);
+}
+
+Pack::Pack(const Path& path)
+    : file_(hdf5::File::open(path, kPackFormat)),
+      is_small_(file_size(path) <= kLargestReadWhole),
+      lexicon_(Lexicon::from_json(file_.read_text("lexicon"), path)) {
   const JsonDocument summary(file_.read_text("summary"), path.string());
-  lexicon_ = Lexicon::from_json(lexicon.root());
   fingerprint_ = summary.root().at("fingerprint").string();
   if (const auto knowledge = summary.root().find("knowledge")) {
     knowledge_ = std::make_shared<const KnowledgeStore>(read_store(file_));
     knowledge_fingerprint_ = knowledge->at("fingerprint").string();
   }
-  if (file_size(path) > kLargestCheckedWhole) return;
-  for (const std::string_view name : kSplits) PackedSplit(file_, std::string(name), knowledge_).check_whole();
+  if (!is_small_) return;
+  for (const std::string_view name : kSplits) split(name);
 }
 
 Coverage Pack::coverage(std::string_view split) const {
@@ -107,7 +133,7 @@ Coverage Pack::coverage(std::string_view split) const {
 std::unique_ptr<Dataset> Pack::split(std::string_view name) const {
   if (std::ranges::find(kSplits, name) == kSplits.end())
     refuse("the split must be train, valid or test, not {}", quote(name));
-  return std::make_unique<PackedSplit>(file_, std::string(name), knowledge_);
+  return std::make_unique<PackedSplit>(file_, std::string(name), knowledge_, is_small_);
 }
 
 }  // namespace polymath

@@ -1,12 +1,11 @@
 #include "common/errors.hpp"
 #include "common/hash.hpp"
-#include "corpus/lexicon_builder.hpp"
-#include "corpus/shared/index.hpp"
-#include "corpus/stream.hpp"
+#include "dialogue/corpus.hpp"
+#include "dialogue/jsonl.hpp"
+#include "samples/stream.hpp"
 #include "sharding/knowledge_file.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
-#include "sharding/stored_dataset.hpp"
 
 namespace polymath {
 namespace {
@@ -40,22 +39,30 @@ class ArrayWriter {
   uint64_t hash_ = 0;
 };
 
-/// The arrays of a group, each holding those of all dialogues end to end.
-template <class Arrays>
-class RaggedWriter {
+/// A split's arrays, each holding those of all dialogues end to end.
+class SplitWriter {
  public:
-  RaggedWriter(hdf5::File& file, const std::string& group)
-      : offsets_(file, group + "/offsets", layout_of_offsets<Arrays>()) {
-    const Arrays example;
+  SplitWriter(hdf5::File& file, const std::string& split, const KnowledgeStore* shared)
+      : file_(file),
+        split_(split),
+        shared_(shared),
+        offsets_(file, split + "/offsets", layout_of_offsets<EncodedDialogue>()),
+        index_(file, split + "/index", layout_of<IndexEntry>()),
+        lines_(file, split + "/lines", layout_of<KnowledgeStore::Line>()) {
+    const EncodedDialogue example;
     for_each_array(example, [&]<class Record>(const char* name, const std::vector<Record>& /*rows*/) {
-      arrays_.emplace_back(file, group + "/" + name, layout_of<Record>());
+      arrays_.emplace_back(file, split + "/" + name, layout_of<Record>());
     });
     offsets_.append(std::vector<int64_t>(arrays_.size()));
   }
 
-  void add(const Arrays& all) {
+  void add(const EncodedDialogue& dialogue) {
+    index_.append(list_samples(dialogue, shared_, static_cast<int32_t>(lines_.rows())));
+    if (files_.empty() || files_.back() != dialogue.file) files_.push_back(dialogue.file);
+    lines_.append(
+        std::vector<KnowledgeStore::Line>{{count_of(files_) - 1, static_cast<int32_t>(dialogue.line)}});
     std::vector<int64_t> ends;
-    for_each_array(all, [&](const char* /*name*/, const auto& rows) {
+    for_each_array(dialogue, [&](const char* /*name*/, const auto& rows) {
       ArrayWriter& array = arrays_[ends.size()];
       array.append(rows);
       ends.push_back(array.rows());
@@ -63,44 +70,35 @@ class RaggedWriter {
     offsets_.append(ends);
   }
 
-  /// Returns the hash of the group and of `other`.
-  uint64_t finish(uint64_t other) {
-    uint64_t hash = mix(offsets_.flush(), other);
+  /// Returns the hash of the split, in which the names of files and the numbers of lines have no part.
+  uint64_t finish() {
+    lines_.flush();
+    file_.write_text(split_ + "/files", to_json(files_));
+    uint64_t hash = mix(offsets_.flush(), index_.flush());
     for (ArrayWriter& array : arrays_) hash = mix(hash, array.flush());
     return hash;
   }
 
  private:
-  ArrayWriter offsets_;
+  hdf5::File& file_;
+  std::string split_;
+  const KnowledgeStore* shared_;
+  ArrayWriter offsets_, index_, lines_;
   std::vector<ArrayWriter> arrays_;
+  std::vector<std::string> files_;
 };
 
-class SplitWriter {
- public:
-  SplitWriter(hdf5::File& file, const std::string& split, const KnowledgeStore* store)
-      : store_(store), own_(file, split), index_(file, split + "/index", layout_of<SampleEntry>()) {
-    if (store != nullptr) picks_.emplace(file, split + "/picks");
-  }
-
-  void add(const StoredDialogue& dialogue) {
-    index_.append(list_samples(dialogue, store_, dialogues_++));
-    own_.add(dialogue.own);
-    if (picks_) picks_->add(dialogue.picks);
-  }
-
-  /// Returns the hash of the split.
-  uint64_t finish() {
-    const uint64_t hash = own_.finish(index_.flush());
-    return picks_ ? picks_->finish(hash) : hash;
-  }
-
- private:
-  const KnowledgeStore* store_;
-  RaggedWriter<EncodedDialogue> own_;
-  std::optional<RaggedWriter<Picks>> picks_;
-  ArrayWriter index_;
-  int32_t dialogues_ = 0;
-};
+void check(const PackOptions& options) {
+  constexpr int64_t kMostRows = 1000;
+  constexpr int64_t kMostPassages = 32;
+  if (options.vocabulary.words < 1 || options.vocabulary.min_dialogues < 1)
+    refuse("--vocabulary and --min-dialogues must be at least 1");
+  const auto [rows, cells] = options.rows;
+  if (rows < 1 || rows > kMostRows || cells < 1 || cells > int64_t{kMostCells})
+    refuse("--rows must be from 1 to {}, and --cells from 1 to {}", kMostRows, kMostCells);
+  if (options.retrieval.passages < 1 || options.retrieval.passages > kMostPassages)
+    refuse("--passages must be from 1 to {}", kMostPassages);
+}
 
 std::string describe(std::string_view split, const StreamSummary& summary) {
   std::string line = fmt::format("{}: {} samples of {} dialogues", split, summary.samples, summary.dialogues);
@@ -116,17 +114,25 @@ std::string describe(std::string_view split, const StreamSummary& summary) {
 
 }  // namespace
 
-std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptions& options,
-                       const KnowledgeIndex* shared) {
-  for (const Path& input : corpus.files()) refuse_to_replace(input, out);
-  StagedFile staged(out);
+std::string write_pack(PackOptions options) {
+  check(options);
+  const Corpus corpus(options.source, options.seed);
+  options.knowledge.add_from_corpus(options.source);
+  for (const Path& input : corpus.files()) refuse_to_replace(input, options.out);
+  for (const Path& input : options.knowledge.list()) refuse_to_replace(input, options.out);
+  Encoding encoding{options.tokenizer, options.retrieval};
+  if (!options.knowledge.empty())
+    encoding.shared = std::make_shared<const SharedKnowledge>(read_store(options.knowledge, options.rows),
+                                                              options.tokenizer);
+
+  StagedFile staged(options.out);
   auto file = hdf5::File::create(staged, kPackFormat);
-  LexiconBuilder builder(options);
+  LexiconBuilder builder(encoding, options.vocabulary);
   JsonObject splits;
   JsonObject retrieval;
   std::string report;
   uint64_t hash = 0;
-  const KnowledgeStore* store = shared != nullptr ? &shared->store() : nullptr;
+  const KnowledgeStore* store = encoding.shared_store();
   if (store != nullptr) {
     hash = write_store(file, *store);
     report = fmt::format("shared knowledge: {}\n", store->describe());
@@ -135,11 +141,9 @@ std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptio
   for (const std::string_view split : kSplits) {
     SplitWriter writer(file, std::string(split), store);
     const StreamSummary summary =
-        encode_file(corpus.split(split), options.tokenizer, shared, [&](const StoredDialogue& dialogue) {
+        encode_file(corpus.split(split), encoding, [&](const EncodedDialogue& dialogue) {
           writer.add(dialogue);
-          if (split != "train") return;
-          builder.add(dialogue.own);
-          if (store != nullptr) builder.add_shared(dialogue.picks, *store);
+          if (split == "train") builder.add(dialogue);
         });
     hash = mix(hash, writer.finish());
     splits.add(split, JsonObject()
@@ -161,12 +165,7 @@ std::string write_pack(const Corpus& corpus, const Path& out, const LexiconOptio
   file.write_text("summary", summary.text());
   file.close();
   staged.commit();
-  return report + fmt::format(
-                      "vocabularies: {} words, {} entities, {} relations, {} infobox keys, {} "
-                      "tables\nfingerprint: {}\n",
-                      lexicon.words.words().size(), lexicon.entities.words().size(),
-                      lexicon.relations.words().size(), lexicon.keys.words().size(),
-                      lexicon.tables.words().size(), fingerprint);
+  return report + fmt::format("{}\nfingerprint: {}\n", lexicon.describe(), fingerprint);
 }
 
 }  // namespace polymath

@@ -28,6 +28,11 @@ std::vector<int64_t> select_samples(const Dataset& dataset, const DataSettings& 
   return samples;
 }
 
+Selection select(std::unique_ptr<Dataset> dataset, const DataSettings& settings) {
+  std::vector<int64_t> samples = select_samples(*dataset, settings);
+  return {std::move(dataset), std::move(samples)};
+}
+
 std::vector<int64_t> select_share(const Dataset& dataset, const std::vector<int64_t>& samples, double share,
                                   uint64_t seed) {
   std::vector<int32_t> dialogues;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/settings.hpp"
-#include "sharding/dataset.hpp"
+#include "samples/dataset.hpp"
 
 // Which rank gets which sample when. All of it is computed, never drawn, so every rank arrives at the same
 // plan and a resumed run can start anywhere in it.
@@ -24,6 +24,14 @@ struct DataSettings {
 
 /// The samples of the dialogues with an allowed number of tables. Refuses to leave none.
 std::vector<int64_t> select_samples(const Dataset& dataset, const DataSettings& settings);
+
+/// Some samples of a split.
+struct Selection {
+  std::unique_ptr<Dataset> dataset;
+  std::vector<int64_t> samples;
+};
+
+Selection select(std::unique_ptr<Dataset> dataset, const DataSettings& settings);
 
 /// The samples of a seeded share of the dialogues. A smaller share is part of a larger one.
 std::vector<int64_t> select_share(const Dataset& dataset, const std::vector<int64_t>& samples, double share,

@@ -1,22 +1,31 @@
 find_package(GTest REQUIRED)
 
-add_executable(unit-tests
+# Apart, so that a change to the data path does not compile LibTorch's headers again.
+add_library(tests-without-torch OBJECT
   checkpoints/archive_test.cpp
-  corpus/chat_log_test.cpp
-  corpus/corpus_test.cpp
-  corpus/readers_test.cpp
-  corpus/shared_test.cpp
-  decoding/consensus_test.cpp
+  dialogue/chat_log_test.cpp
+  dialogue/jsonl_test.cpp
   evaluation/evaluation_test.cpp
+  knowledge/readers_test.cpp
+  report/report_test.cpp
+  retrieval/ranking_test.cpp
+  retrieval/retrieval_test.cpp
+  runs/events_test.cpp
+  runs/schedule_test.cpp
+  samples/detokenizer_test.cpp
+  samples/encoding_test.cpp
+  sharding/sharding_test.cpp
+  text/text_test.cpp)
+target_link_libraries(tests-without-torch PUBLIC polymath::report GTest::gmock_main)
+
+add_executable(unit-tests
+  decoding/consensus_test.cpp
   models/explaining_test.cpp
   models/models_test.cpp
   models/structure_test.cpp
   models/weave_test.cpp
-  ops/ops_test.cpp
-  report/report_test.cpp
-  sharding/sharding_test.cpp
-  training/schedule_test.cpp)
-target_link_libraries(unit-tests PRIVATE polymath::cli GTest::gmock_main)
+  ops/ops_test.cpp)
+target_link_libraries(unit-tests PRIVATE tests-without-torch polymath::inference)
 # The tests' own code is not where the time goes, and unoptimized it compiles in half the time.
-target_compile_options(unit-tests PRIVATE -O0)
+target_compile_options(tests-without-torch PUBLIC -O0)
 add_test(NAME unit-tests COMMAND unit-tests)

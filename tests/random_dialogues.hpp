@@ -3,7 +3,7 @@
 #include <array>
 
 #include "common/hash.hpp"
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 
 namespace polymath {
 
@@ -16,8 +16,8 @@ class RandomDialogues {
     Dialogue dialogue{
         .id = std::to_string(made_++), .knowledge = knowledge(), .oracle = random_.below(2) == 0};
     for (int64_t turn = 0, turns = 2 + random_.below(4); turn < turns; ++turn) {
-      const Speaker speaker = turn == 1 ? Speaker::kSystem : static_cast<Speaker>(random_.below(3));
-      dialogue.turns.push_back({.speaker = speaker, .text = phrase(0, 7)});
+      const Role speaker = turn == 1 ? Role::kAssistant : static_cast<Role>(random_.below(3));
+      dialogue.turns.push_back({.role = speaker, .text = phrase(0, 7)});
       if (random_.below(3) == 0) dialogue.turns.back().knowledge = knowledge();
       if (random_.below(3) == 0) dialogue.turns.back().entities = {phrase(1, 2)};
     }
@@ -31,7 +31,8 @@ class RandomDialogues {
     for (int64_t count = least + random_.below(most - least + 1); count > 0; --count) {
       text += kWords[random_.below(std::ssize(kWords))];
       if (random_.below(8) == 0) text += std::to_string(random_.below(1000));
-      if (count > 1 && random_.below(4) > 0) text += ' ';
+      if (count > 1 && random_.below(4) > 0)
+        text += std::array{" ", " ", "\n", "  ", "\t", "\u00a0", "\r\n\r\n"}[text.size() % 7];
     }
     return text;
   }

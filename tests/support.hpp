@@ -8,10 +8,16 @@
 #include <string>
 
 #include "common/errors.hpp"
-#include "corpus/encoder.hpp"
-#include "corpus/jsonl.hpp"
+#include "dialogue/jsonl.hpp"
+#include "samples/encoder.hpp"
+#include "samples/sample.hpp"
 
 namespace polymath {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Strings = std::vector<std::string>;
 
 class Scratch {
  public:
@@ -51,15 +57,15 @@ inline Dialogue dialogue_of(std::string_view json) {
   return parse_dialogue(document.root());
 }
 
-inline std::shared_ptr<const EncodedDialogue> encoded(const Dialogue& dialogue,
-                                                      TokenizerKind kind = TokenizerKind::kIcu) {
-  Tokenizer tokenizer(kind);
-  return std::make_shared<const EncodedDialogue>(encode(dialogue, tokenizer));
+inline EncodedDialogue encoded(const Dialogue& dialogue, const Encoding& encoding = {}) {
+  Tokenizer tokenizer(encoding.tokenizer);
+  return encode(dialogue, encoding, tokenizer);
 }
 
-inline Sample sample_of(const std::shared_ptr<const EncodedDialogue>& dialogue, size_t index = 0,
-                        int64_t number = 0) {
-  return {dialogue, dialogue->samples.at(index), number};
+/// A negative `index` counts from the last sample.
+inline Sample sample_of(const Dialogue& dialogue, int32_t index = 0, const Encoding& encoding = {}) {
+  const EncodedDialogue whole = encoded(dialogue, encoding);
+  return sample_of(whole, index < 0 ? count_of(whole.retrievals) + index : index, encoding.shared_store());
 }
 
 }  // namespace polymath

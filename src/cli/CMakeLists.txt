@@ -1,8 +1,7 @@
 polymath_library(cli
-  arguments.cpp chat.cpp configuration.cpp evaluate.cpp generate.cpp import.cpp inference.cpp pack.cpp toml.cpp train.cpp
-  explain.cpp inspect.cpp report.cpp sweep.cpp sweep_file.cpp
-  PUBLIC polymath::chat polymath::importers polymath::inspection polymath::report polymath::sweep polymath::training
-  PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
+  answering.cpp arguments.cpp import.cpp inspect.cpp pack.cpp report.cpp sweep.cpp train.cpp
+  PUBLIC polymath::importers polymath::report polymath::serving polymath::training
+  PRIVATE Boost::program_options)
 
 add_executable(polymath main.cpp)
 target_link_libraries(polymath PRIVATE polymath::cli)

@@ -5,6 +5,11 @@
 
 namespace polymath {
 
+struct KnowledgeFiles;
+
+/// Declares --tables, --triples, --texts and --infoboxes.
+Arguments& add_knowledge_options(Arguments& arguments, KnowledgeFiles& files);
+
 ExitStatus import_command(Arguments& arguments);
 ExitStatus pack_command(Arguments& arguments);
 ExitStatus inspect_command(Arguments& arguments);

@@ -1,52 +1,37 @@
 #include "sharding/pack.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
-#include "cli/knowledge_options.hpp"
-#include "corpus/jsonl.hpp"
-#include "corpus/shared/index.hpp"
-#include "corpus/shared/store_builder.hpp"
 
 namespace polymath {
 
-constexpr int64_t kLargestRowBudget = 1000;
+Arguments& add_knowledge_options(Arguments& arguments, KnowledgeFiles& files) {
+  return arguments.repeated("tables", "FILE.csv", files.tables, "a table, named by the file's stem")
+      .repeated("triples", "FILE.csv", files.triples, "rows of head, relation and tail")
+      .repeated("texts", "FOLDER", files.texts, "documents, as .txt and .md files")
+      .repeated("infoboxes", "FILE.json", files.infoboxes, R"({"title": {"key": "value"}})");
+}
 
 ExitStatus pack_command(Arguments& arguments) {
-  Path source;
-  Path out;
+  PackOptions options;
   std::string tokenizer = "icu";
-  int64_t seed = 1;
-  LexiconOptions options;
-  KnowledgeFiles files;
-  RowBudget budget;
   arguments
-      .positional("SOURCE", source,
+      .positional("SOURCE", options.source,
                   "a .jsonl file of dialogues, or a folder such as of {train,valid,test}.jsonl")
-      .required("out", "PACK.h5", out, "the pack to write")
-      .optional("seed", "N", seed, "draws the splits that SOURCE lacks (1)")
+      .required("out", "PACK.h5", options.out, "the pack to write")
+      .optional("seed", "N", options.seed, "draws the splits that SOURCE lacks (1)")
       .optional("tokenizer", "icu|whitespace", tokenizer, "whitespace takes text cut beforehand (icu)")
-      .optional("vocabulary", "N", options.vocabulary, "keep the N commonest training words (25000)")
-      .optional("min-dialogues", "N", options.min_dialogues, "of those found in at least N dialogues (3)");
-  add_knowledge_options(arguments, files)
-      .optional("rows", "N", budget.rows, "the most that a sample retrieves from shared tables (32)")
-      .optional("cells", "N", budget.cells, "the same for their cells (400)")
+      .optional("vocabulary", "N", options.vocabulary.words, "keep the N commonest training words (25000)")
+      .optional("min-dialogues", "N", options.vocabulary.min_dialogues,
+                "of those found in at least N dialogues (3)");
+  add_knowledge_options(arguments, options.knowledge)
+      .optional("rows", "N", options.rows.rows, "the most that a sample retrieves from shared tables (32)")
+      .optional("cells", "N", options.rows.cells, "the same for their cells (400)")
+      .optional("passages", "N", options.retrieval.passages, "the most passages that a sample retrieves (3)")
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);
-  if (options.vocabulary < 1 || options.min_dialogues < 1)
-    refuse("--vocabulary and --min-dialogues must be at least 1");
-  if (budget.rows < 1 || budget.rows > kLargestRowBudget || budget.cells < 1 ||
-      budget.cells > int64_t{kMostCells})
-    refuse("--rows must be from 1 to {}, and --cells from 1 to {}", kLargestRowBudget, kMostCells);
-
-  const Corpus corpus(source, seed);
-  files.add_from_corpus(source);
-  for (const Path& input : files.list()) refuse_to_replace(input, out);
-  std::optional<KnowledgeIndex> shared;
-  if (!files.empty()) {
-    KnowledgeStore store = read_store(files);
-    store.budget = budget;
-    shared.emplace(std::move(store), options.tokenizer);
-  }
-  fmt::print("{}", write_pack(corpus, out, options, shared ? &*shared : nullptr));
+  fmt::print("{}", write_pack(options));
   return kFinished;
 }
 

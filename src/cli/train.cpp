@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
-#include "cli/configuration.hpp"
 #include "distributed/watchdog.hpp"
+#include "training/trainer.hpp"
 
 namespace polymath {
 
@@ -16,7 +16,7 @@ ExitStatus train_command(Arguments& arguments) {
         .required("run", "DIR", run, "the run folder; the same command again resumes it")
         .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
         .parse();
-    return train(world, *read_configuration(choose_configuration(config), overrides), data, run);
+    return train(world, Configuration(choose_configuration(config), overrides), data, run);
   });
 }
 

@@ -120,6 +120,11 @@ void write_file(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
+void check_output(const Path& output, const std::vector<Path>& inputs, bool writes) {
+  for (const Path& input : inputs) refuse_to_replace(input, output);
+  if (writes) StagedFile(output).flush();
+}
+
 void write_lines(const Path& path, const std::vector<std::string>& lines) {
   StagedFile file(path);
   for (const std::string& line : lines) file.append(line + "\n");

@@ -19,6 +19,10 @@ std::string read_file(const Path& path, size_t limit);
 /// Refuses an output that is one of the command's own inputs.
 void refuse_to_replace(const Path& input, const Path& output);
 
+/// Refuses, before any work, an output that is one of the inputs or, if this process `writes` it, cannot be
+/// written.
+void check_output(const Path& output, const std::vector<Path>& inputs, bool writes);
+
 /// Makes what was written to a file or folder survive a power cut.
 void flush_to_disk(const Path& path);
 

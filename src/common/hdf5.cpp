@@ -173,7 +173,7 @@ File File::open(const Path& path, Format format) {
   File file(std::make_shared<Handle>(access.subject, H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id)));
   const Handle attribute =
       access.own(H5Aopen(file.handle_->id, version_attribute(format).c_str(), H5P_DEFAULT));
-  int64_t version = 0;
+  int64_t& version = file.version_;
   access.check(H5Aread(attribute.id, H5T_NATIVE_INT64, &version));
   if (version < 1 || version > format.version) {
     refuse("{}: is a {} of version {}, and this release reads up to version {}", path.string(), format.name,

@@ -60,6 +60,9 @@ class File {
   /// Refuses a damaged file, another format and a later version.
   static File open(const Path& path, Format format);
 
+  /// Of a file that was opened.
+  int64_t version() const { return version_; }
+
   /// Groups are made as the name needs them.
   Array create_array(const std::string& name, const Layout& layout);
   Array open_array(const std::string& name, Element element) const;
@@ -72,6 +75,7 @@ class File {
   explicit File(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 
   std::shared_ptr<Handle> handle_;
+  int64_t version_ = 0;
 };
 
 }  // namespace polymath::hdf5

@@ -289,6 +289,16 @@ void Json::allow_keys(std::initializer_list<std::string_view> known) const {
   }
 }
 
+std::string Json::dump() const {
+  if (is(JsonKind::kNull)) return "null";
+  if (is(JsonKind::kString)) return to_json(value_->text);
+  if (!is(JsonKind::kArray) && !is(JsonKind::kObject)) return value_->text;
+  std::vector<std::string> parts;
+  for (const Json& child : children(value_->kind))
+    parts.push_back((is(JsonKind::kObject) ? to_json(child.key()) + ": " : "") + child.dump());
+  return is(JsonKind::kArray) ? json_array(parts) : fmt::format("{{{}}}", fmt::join(parts, ", "));
+}
+
 std::string to_json(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }

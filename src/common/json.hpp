@@ -51,6 +51,9 @@ class Json {
   /// Refuses any other key, naming the nearest known one.
   void allow_keys(std::initializer_list<std::string_view> known) const;
 
+  /// The value as JSON, on one line.
+  std::string dump() const;
+
   /// Throws an InputError such as "train.jsonl:7: turns[2].text: REASON".
   [[noreturn]] void refuse(std::string_view reason) const;
 

@@ -53,10 +53,11 @@ std::string Settings::binding_json() const {
   return json.text();
 }
 
-std::vector<std::string> Settings::changes_since(const Json& binding) const {
+std::vector<std::string> Settings::changes_since(const std::string& binding) const {
+  const JsonDocument json(binding, "a run's settings");
   std::vector<std::string> changes;
   for (const Setting& setting : all_) {
-    const auto stored = binding.find(setting.key);
+    const auto stored = json.root().find(setting.key);
     const std::string& before = stored ? stored->string() : setting.default_spelling;
     if (setting.binds_run && before != setting.spelling()) {
       changes.push_back(fmt::format("{} was {} and is now {}", setting.key, before, setting.spelling()));

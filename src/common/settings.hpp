@@ -9,8 +9,6 @@
 
 namespace polymath {
 
-class Json;
-
 /// One key of the configuration, bound to the typed field that holds its value.
 struct Setting {
   std::string key;
@@ -31,7 +29,7 @@ struct Setting {
   std::string objection() const;
 };
 
-/// Each component declares its own keys here; only the command line's code reads TOML into them.
+/// Each component declares its own keys here; `apply_configuration` reads TOML into them.
 class Settings {
  public:
   template <class T>
@@ -45,7 +43,7 @@ class Settings {
   /// The keys that a resumed run must keep, and their spellings.
   std::string binding_json() const;
   /// How the keys that bind a run differ from an earlier `binding_json`. A key that it lacks had its default.
-  std::vector<std::string> changes_since(const Json& binding) const;
+  std::vector<std::string> changes_since(const std::string& binding) const;
   std::string to_toml() const;
 
  private:

@@ -15,6 +15,9 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
+/// A size as a pack's arrays hold it.
+int32_t count_of(const auto& items) { return static_cast<int32_t>(std::size(items)); }
+
 template <class T>
 std::span<const T> slice(const std::vector<T>& items, Span span) {
   return {items.data() + span.begin, items.data() + span.end};

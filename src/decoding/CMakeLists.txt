@@ -1,3 +1,3 @@
 polymath_library(decoding
-  consensus.cpp passes.cpp search.cpp
-  PUBLIC polymath::distributed polymath::evaluation polymath::models)
+  consensus.cpp search.cpp
+  PUBLIC polymath::models)

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "common/hash.hpp"
-#include "corpus/vocabulary.hpp"
 #include "models/model.hpp"
 
 namespace polymath {
@@ -21,13 +20,13 @@ using Features = std::array<std::vector<uint64_t>, kOrders + 1>;
 Features features_of(const Hypothesis& answer) {
   Features features;
   boost::unordered_flat_map<uint64_t, uint64_t> repeats;
-  for (size_t first = 0; first < answer.said.size(); ++first) {
+  for (size_t first = 0; first < answer.tokens.size(); ++first) {
     uint64_t hash = 0;
-    for (size_t order = 0; order < kOrders && first + order < answer.said.size(); ++order) {
-      hash = mix(hash, answer.said[first + order].text);
+    for (size_t order = 0; order < kOrders && first + order < answer.tokens.size(); ++order) {
+      hash = mix(hash, answer.tokens[first + order].text);
       features[order].push_back(mix(hash, repeats[hash]++));
     }
-    const auto& [text, origin] = answer.said[first];
+    const auto& [text, origin] = answer.tokens[first];
     const bool is_fact = origin.kind == Origin::kCell || origin.kind == Origin::kTriple;
     if (is_fact && repeats[mix(1, text)]++ == 0) features[kOrders].push_back(mix(1, text));
   }
@@ -39,7 +38,7 @@ struct Branch {
   int64_t sample;
   int64_t parent;
   uint64_t key;  ///< of its words
-  Drawn drawn;
+  SampledAnswer sampled;
 };
 
 /// Shares out draws at even steps of the cumulative probability, which varies less than drawing each alone.
@@ -49,51 +48,48 @@ void share_out(int64_t draws, double offset, std::span<const float> probabilitie
   for (const float probability : probabilities) total += probability;
   const double scale = static_cast<double>(draws) / total;
   double sum = 0;
-  for (int64_t word = 0, given = 0; word < std::ssize(probabilities) && given < draws; ++word) {
-    sum += probabilities[word];
+  for (int64_t id = 0, given = 0; id < std::ssize(probabilities) && given < draws; ++id) {
+    sum += probabilities[id];
     const auto reached = std::min(draws, static_cast<int64_t>(sum * scale + offset));
-    if (reached > given) take(word, reached - std::exchange(given, reached));
+    if (reached > given) take(id, reached - std::exchange(given, reached));
   }
 }
 
 }  // namespace
 
-std::vector<std::vector<Drawn>> draw_answers(Decoder& decoder, int64_t samples,
-                                             const SearchSettings& settings) {
-  std::vector<std::vector<Drawn>> answers(samples);
+std::vector<std::vector<SampledAnswer>> draw_answers(Decoder& decoder, int64_t samples,
+                                                     const SearchSettings& settings) {
+  std::vector<std::vector<SampledAnswer>> answers(samples);
+  const SpecialTokens special = decoder.special_tokens();
   std::vector<Branch> branches;
   branches.reserve(samples);
   for (int64_t sample = 0; sample < samples; ++sample)
     branches.push_back({sample, sample, 0, {{}, settings.draws}});
   while (!branches.empty()) {
-    std::vector<int64_t> parents, words;
+    std::vector<int64_t> parents, ids;
     for (const Branch& branch : branches) {
       parents.push_back(branch.parent);
-      words.push_back(branch.drawn.hypothesis.last_word());
+      ids.push_back(branch.sampled.hypothesis.last_id(special));
     }
-    const Tensor table = decoder.advance(parents, words).cpu().contiguous();
+    const Tensor table = decoder.advance(parents, ids).cpu().contiguous();
     const auto row_of = [](const Tensor& matrix, int64_t row) {
       return std::span(ops::floats(matrix) + row * matrix.size(1), matrix.size(1));
     };
     const std::vector<Branch> rows = std::exchange(branches, {});
     for (int64_t row = 0; row < std::ssize(rows); ++row)
-      constrain(rows[row].drawn.hypothesis, settings, row_of(table, row));
+      constrain(rows[row].sampled.hypothesis, special, settings, row_of(table, row));
     const Tensor tempered = (table / settings.temperature).softmax(1).nan_to_num_();
 
     for (int64_t row = 0; row < std::ssize(rows); ++row) {
       const Branch& branch = rows[row];
       const double offset = 0.001 + 0.998 * Random(branch.key).uniform();
-      share_out(branch.drawn.times, offset, row_of(tempered, row), [&](int64_t word, int64_t times) {
-        Drawn child{branch.drawn.hypothesis, times};
-        child.hypothesis.score += row_of(table, row)[word];
-        if (word != kEnd) {
-          child.hypothesis.words.push_back(word);
-          child.hypothesis.said.push_back(decoder.say(row, word));
-        }
-        if (word == kEnd || std::ssize(child.hypothesis.words) == settings.max_words) {
+      share_out(branch.sampled.times, offset, row_of(tempered, row), [&](int64_t id, int64_t times) {
+        SampledAnswer child{branch.sampled.hypothesis, times};
+        child.hypothesis.extend(decoder, special, row, id);
+        if (child.hypothesis.is_finished(settings)) {
           answers[branch.sample].push_back(std::move(child));
         } else {
-          branches.push_back({branch.sample, row, mix(branch.key, word), std::move(child)});
+          branches.push_back({branch.sample, row, mix(branch.key, id), std::move(child)});
         }
       });
     }
@@ -101,7 +97,7 @@ std::vector<std::vector<Drawn>> draw_answers(Decoder& decoder, int64_t samples,
   return answers;
 }
 
-const Hypothesis& consensus_of(const std::vector<Drawn>& answers) {
+const Hypothesis& consensus_of(const std::vector<SampledAnswer>& answers) {
   std::vector<Features> each;
   boost::unordered_flat_map<uint64_t, int64_t> holders;
   std::array<int64_t, kOrders + 1> sizes{};

@@ -8,17 +8,17 @@
 // say the right thing share their probability out; what random answers agree on is a better guide.
 namespace polymath {
 
-struct Drawn {
+struct SampledAnswer {
   Hypothesis hypothesis;
   int64_t times = 1;
 };
 
 /// The distinct answers among `settings.draws` random ones, for each of the decoder's samples. The draws
 /// depend on nothing but the probabilities.
-std::vector<std::vector<Drawn>> draw_answers(Decoder& decoder, int64_t samples,
-                                             const SearchSettings& settings);
+std::vector<std::vector<SampledAnswer>> draw_answers(Decoder& decoder, int64_t samples,
+                                                     const SearchSettings& settings);
 
 /// The answer that shares the most n-grams and facts with the others, on average. There is at least one.
-const Hypothesis& consensus_of(const std::vector<Drawn>& answers);
+const Hypothesis& consensus_of(const std::vector<SampledAnswer>& answers);
 
 }  // namespace polymath

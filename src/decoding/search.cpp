@@ -5,7 +5,6 @@
 #include <limits>
 #include <optional>
 
-#include "corpus/vocabulary.hpp"
 #include "decoding/consensus.hpp"
 #include "models/model.hpp"
 
@@ -17,23 +16,23 @@ constexpr float kForbidden = -std::numeric_limits<float>::infinity();
 struct Candidate {
   double score;
   int64_t row;
-  int64_t word;
+  int64_t id;
 };
 
 /// The best few of the candidates offered.
-class Shortlist {
+class TopK {
  public:
-  explicit Shortlist(int64_t size) : size_(size) {}
+  explicit TopK(int64_t size) : size_(size) {}
 
   void offer(int64_t row, double score_so_far, std::span<const float> log_probabilities) {
-    for (int64_t word = 0; word < std::ssize(log_probabilities); ++word) {
-      const double score = score_so_far + log_probabilities[word];
-      if (!(score > bar_)) continue;
+    for (int64_t id = 0; id < std::ssize(log_probabilities); ++id) {
+      const double score = score_so_far + log_probabilities[id];
+      if (!(score > threshold_)) continue;
       const auto worse =
           std::ranges::find_if(best_, [&](const Candidate& other) { return score > other.score + kTie; });
-      best_.insert(worse, {score, row, word});
+      best_.insert(worse, {score, row, id});
       if (std::ssize(best_) > size_) best_.pop_back();
-      if (std::ssize(best_) == size_) bar_ = best_.back().score + kTie;
+      if (std::ssize(best_) == size_) threshold_ = best_.back().score + kTie;
     }
   }
 
@@ -41,14 +40,17 @@ class Shortlist {
 
  private:
   int64_t size_;
-  double bar_ = kForbidden;
+  double threshold_ = kForbidden;
   std::vector<Candidate> best_;
 };
 
 class BeamSearch {
  public:
   BeamSearch(Decoder& decoder, int64_t samples, const SearchSettings& settings)
-      : decoder_(decoder), settings_(settings), beams_(samples, Beam{settings.beam}) {
+      : decoder_(decoder),
+        special_(decoder.special_tokens()),
+        settings_(settings),
+        beams_(samples, Beam{settings.beam}) {
     for (int64_t sample = 0; sample < samples; ++sample) rows_.push_back({sample, sample, {}});
   }
 
@@ -74,36 +76,33 @@ class BeamSearch {
 
   void step() {
     std::vector<int64_t> parents;
-    std::vector<int64_t> words;
+    std::vector<int64_t> ids;
     for (const Row& row : rows_) {
       parents.push_back(row.parent);
-      words.push_back(row.hypothesis.last_word());
+      ids.push_back(row.hypothesis.last_id(special_));
     }
-    const Tensor table = decoder_.advance(parents, words).cpu().contiguous();
+    const Tensor table = decoder_.advance(parents, ids).cpu().contiguous();
     const std::vector<Row> rows = std::exchange(rows_, {});
     for (int64_t row = 0; row < std::ssize(rows);) {
       const int64_t sample = rows[row].sample;
-      Shortlist shortlist(beams_[sample].width);
+      TopK top(beams_[sample].width);
       for (; row < std::ssize(rows) && rows[row].sample == sample; ++row) {
         const std::span<float> next(ops::floats(table) + row * table.size(1), table.size(1));
-        constrain(rows[row].hypothesis, settings_, next);
-        shortlist.offer(row, rows[row].hypothesis.score, next);
+        constrain(rows[row].hypothesis, special_, settings_, next);
+        top.offer(row, rows[row].hypothesis.score, next);
       }
-      for (const Candidate& candidate : shortlist.best()) extend(rows[candidate.row], candidate);
+      for (const Candidate& candidate : top.best()) extend(rows[candidate.row], candidate);
     }
   }
 
   void extend(const Row& parent, const Candidate& candidate) {
     Hypothesis child = parent.hypothesis;
     child.score = candidate.score;
-    const int64_t length = std::ssize(child.words) + 1;
-    if (candidate.word != kEnd) {
-      child.words.push_back(candidate.word);
-      child.said.push_back(decoder_.say(candidate.row, candidate.word));
-      if (length < settings_.max_words) {
-        rows_.push_back({parent.sample, candidate.row, std::move(child)});
-        return;
-      }
+    const int64_t length = std::ssize(child.ids) + 1;
+    child.extend(decoder_, special_, candidate.row, candidate.id);
+    if (!child.is_finished(settings_)) {
+      rows_.push_back({parent.sample, candidate.row, std::move(child)});
+      return;
     }
     if (settings_.length_average) child.score /= static_cast<double>(length);
     Beam& beam = beams_[parent.sample];
@@ -112,6 +111,7 @@ class BeamSearch {
   }
 
   Decoder& decoder_;
+  SpecialTokens special_;
   const SearchSettings& settings_;
   std::vector<Beam> beams_;
   std::vector<Row> rows_;
@@ -119,13 +119,30 @@ class BeamSearch {
 
 }  // namespace
 
-int64_t Hypothesis::last_word() const { return words.empty() ? int64_t{kBegin} : words.back(); }
+int64_t Hypothesis::last_id(const SpecialTokens& special) const {
+  return ids.empty() ? special.start : ids.back();
+}
+
+void Hypothesis::extend(const Decoder& decoder, const SpecialTokens& special, int64_t row, int64_t id) {
+  stopped = std::ranges::count(special.stop, id) > 0;
+  if (stopped) return;
+  ids.push_back(id);
+  tokens.push_back(decoder.token(row, id));
+}
+
+SearchSettings SearchSettings::for_responses_of(int64_t tokens) const {
+  constexpr int64_t kLeastDefault = 64;
+  SearchSettings settings = *this;
+  // One more, so that the longest response still reaches its stop token.
+  if (max_words == 0) settings.max_words = std::max(kLeastDefault, tokens + 1);
+  return settings;
+}
 
 void SearchSettings::declare(Settings& settings) {
   settings.add("search.beam", beam).within(1, 1000).may_change_on_resume();
   settings.add("search.draws", draws).within(0, 1000).may_change_on_resume();
   settings.add("search.temperature", temperature).within(0.01, 100).may_change_on_resume();
-  settings.add("search.max_words", max_words).within(1, 4096).may_change_on_resume();
+  settings.add("search.max_words", max_words).within(0, 4096).may_change_on_resume();
   settings.add("search.min_words", min_words).within(0, 4096).may_change_on_resume();
   settings.add("search.repeat_penalty", repeat_penalty).within(0, 1e9).may_change_on_resume();
   settings.add("search.length_average", length_average).may_change_on_resume();
@@ -133,22 +150,25 @@ void SearchSettings::declare(Settings& settings) {
   settings.add("search.batch", batch).within(1, 65'536).may_change_on_resume();
 }
 
-void constrain(const Hypothesis& hypothesis, const SearchSettings& settings, std::span<float> next) {
-  next[kPad] = next[kBegin] = kForbidden;
-  if (!settings.allow_unknown) next[kUnknown] = kForbidden;
-  if (std::ssize(hypothesis.words) < settings.min_words) next[kEnd] = kForbidden;
+void constrain(const Hypothesis& hypothesis, const SpecialTokens& special, const SearchSettings& settings,
+               std::span<float> next) {
+  for (const int64_t id : special.banned) next[id] = kForbidden;
+  if (special.unknown && !settings.allow_unknown) next[*special.unknown] = kForbidden;
+  for (const int64_t id : special.stop) {
+    if (std::ssize(hypothesis.ids) < settings.min_words) next[id] = kForbidden;
+  }
   if (settings.repeat_penalty == 0) return;
-  for (auto word = hypothesis.words.begin(); word != hypothesis.words.end(); ++word) {
-    if (std::find(hypothesis.words.begin(), word, *word) == word)
-      next[*word] -= static_cast<float>(settings.repeat_penalty);
+  for (auto id = hypothesis.ids.begin(); id != hypothesis.ids.end(); ++id) {
+    if (std::find(hypothesis.ids.begin(), id, *id) == id)
+      next[*id] -= static_cast<float>(settings.repeat_penalty);
   }
 }
 
 std::vector<Hypothesis> search(Decoder& decoder, int64_t samples, const SearchSettings& settings) {
   if (settings.draws == 0 || settings.beam > 1) return BeamSearch(decoder, samples, settings).run();
   std::vector<Hypothesis> answers;
-  for (const std::vector<Drawn>& drawn : draw_answers(decoder, samples, settings))
-    answers.push_back(drawn.empty() ? Hypothesis{} : consensus_of(drawn));
+  for (const std::vector<SampledAnswer>& sampled : draw_answers(decoder, samples, settings))
+    answers.push_back(sampled.empty() ? Hypothesis{} : consensus_of(sampled));
   return answers;
 }
 

@@ -1,4 +1,3 @@
 polymath_library(evaluation
   embedding.cpp overlap.cpp scorer.cpp scores.cpp
-  PUBLIC polymath::sharding
-  PRIVATE ICU::uc)
+  PUBLIC polymath::samples)

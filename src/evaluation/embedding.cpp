@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "common/errors.hpp"
-#include "corpus/word_vectors.hpp"
+#include "text/word_vectors.hpp"
 
 namespace polymath {
 namespace {

@@ -10,7 +10,6 @@
 #include "common/lines.hpp"
 #include "common/text.hpp"
 #include "common/utf8.hpp"
-#include "sharding/plan.hpp"
 
 namespace polymath {
 namespace {
@@ -40,11 +39,11 @@ struct Variety {
   double entropy = 0;  ///< in nats
 };
 
-Variety variety_of(const std::vector<Words>& answers, size_t order) {
+Variety variety_of(const std::vector<Prediction>& answers, size_t order) {
   std::unordered_map<std::string, double> counts;
   double total = 0;
-  for (const Words& answer : answers) {
-    for (const std::string& ngram : ngrams_of(answer, order)) {
+  for (const Prediction& answer : answers) {
+    for (const std::string& ngram : ngrams_of(answer.words, order)) {
       ++counts[ngram];
       ++total;
     }
@@ -59,55 +58,70 @@ Variety variety_of(const std::vector<Words>& answers, size_t order) {
 
 }  // namespace
 
+std::vector<Prediction> predictions_of(const std::vector<std::string>& answers) {
+  std::vector<Prediction> predictions;
+  for (const std::string& line : answers) {
+    const JsonDocument json(line, "an answer");
+    Prediction& prediction = predictions.emplace_back(json.root().at("response").string());
+    for (const Json& token : json.root().at("tokens").items()) prediction.words.push_back(token.string());
+    prediction.truncated = json.root().find("truncated").has_value();
+  }
+  return predictions;
+}
+
 Scorer::Scorer(const Dataset& dataset, std::span<const int64_t> samples, const Lexicon& lexicon,
                const ScoringOptions& options)
     : oracle_(dataset.oracle()), training_entities_(lexicon.values) {
   const WordSet stop_words = stop_words_of(lexicon, options.stop_words);
   WordSet sayable;
-  for (const auto batch : cut_into_batches(samples, 1024)) {
-    const EncodedDialogue* last = nullptr;
-    for (const Sample& sample : dataset.read(batch)) {
-      gold_.push_back(gold_of(sample, stop_words));
-      own_entities_.insert(gold_.back().entities.begin(), gold_.back().entities.end());
-      const EncodedDialogue& dialogue = *sample.dialogue;
-      if (std::exchange(last, &dialogue) == &dialogue) continue;
-      for (const auto& cell : dialogue.cells) own_entities_.emplace(dialogue.spelling(cell.value));
-      for (Word word = 0; options.vectors && word < dialogue.words(); ++word)
-        sayable.emplace(dialogue.spelling(word));
-    }
-  }
+  int32_t last = -1;
+  dataset.for_each(samples,
+                   [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t /*number*/) {
+                     if (std::exchange(last, entry.dialogue) != entry.dialogue) add_values(dialogue);
+                     const Sample sample = sample_of(dialogue, entry.index, dataset.shared());
+                     const Gold& gold = gold_.emplace_back(gold_of(sample, entry.tables, stop_words));
+                     own_entities_.insert(gold.entities.begin(), gold.entities.end());
+                     for (const auto& cell : sample.context.cells)
+                       own_entities_.emplace(sample.context.spelling(cell.value));
+                     if (!options.vectors) return;
+                     sayable.insert(gold.response.words.begin(), gold.response.words.end());
+                     for (Word word = 0; word < sample.context.strings.size(); ++word)
+                       sayable.emplace(sample.context.spelling(word));
+                   });
   if (!options.vectors) return;
   sayable.insert(lexicon.words.words().begin(), lexicon.words.words().end());
   embeddings_.emplace(*options.vectors, sayable);
 }
 
-Scorer::Gold Scorer::gold_of(const Sample& sample, const WordSet& stop_words) {
-  const EncodedDialogue& dialogue = *sample.dialogue;
-  const auto& turn = dialogue.turns[sample.view.turn];
-  Gold gold{.labelled = turn.labelled != 0, .tables = static_cast<int32_t>(dialogue.tables.size())};
-  std::vector<bool> is_value(dialogue.words());
-  // All of the dialogue's, since a value is gold even if the lookup that finds it comes later.
-  for (const auto& cell : dialogue.cells) is_value[cell.value] = true;
-  for (const auto& token : sample.response()) {
-    gold.response.emplace_back(dialogue.spelling(token.word));
-    if (!gold.labelled && is_value[token.word]) gold.entities.insert(gold.response.back());
+void Scorer::add_values(const EncodedDialogue& dialogue) {
+  for (const auto& cell : dialogue.knowledge.cells)
+    own_entities_.emplace(dialogue.knowledge.strings[cell.value]);
+  for (const auto& turn : dialogue.turns) {
+    for (const auto& token : slice(dialogue.tokens, turn.tokens)) {
+      if (token.is_value != 0) own_entities_.emplace(dialogue.spelling(turn, token));
+    }
   }
-  for (const auto& entity : slice(dialogue.tokens, turn.entities))
-    gold.entities.emplace(dialogue.spelling(entity.word));
+}
+
+Scorer::Gold Scorer::gold_of(const Sample& sample, int32_t tables, const WordSet& stop_words) {
+  const auto& [context, response] = sample;
+  Gold gold{.response = {response.text}, .labelled = response.labelled, .tables = tables};
+  for (const auto& token : response.tokens) gold.response.words.push_back(token.text);
+  for (const auto& entity : response.entities) gold.entities.insert(entity.text);
 
   const auto add = [&](size_t source, Word word) {
-    const std::string_view spelling = dialogue.spelling(word);
+    const std::string_view spelling = sample.context.spelling(word);
     if (!stop_words.contains(spelling) && !is_punctuation(spelling)) gold.sources[source].emplace(spelling);
   };
-  for (const auto& fact : slice(dialogue.facts, sample.view.facts)) {
-    add(0, dialogue.triples[fact.triple].head);
-    add(0, dialogue.triples[fact.triple].tail);
+  for (const auto& triple : context.triples) {
+    add(0, triple.head);
+    add(0, triple.tail);
   }
-  for (const auto& text : slice(dialogue.texts, sample.view.text)) {
-    for (const auto& token : slice(dialogue.tokens, text.tokens)) add(1, token.word);
+  for (const auto& passage : context.passages) {
+    for (const auto& token : context.tokens_of(passage.text)) add(1, token.word);
   }
-  for (const auto& field : slice(dialogue.fields, sample.view.fields)) {
-    for (const auto& token : slice(dialogue.tokens, field.tokens)) add(2, token.word);
+  for (const auto& field : context.fields) {
+    for (const auto& token : context.tokens_of(field.text)) add(2, token.word);
   }
   return gold;
 }
@@ -118,24 +132,24 @@ EntityCounts Scorer::count_entities(const Words& answer, const Gold& gold) const
     if (gold.entities.contains(word)) {
       ++counts.found;
     } else if (own_entities_.contains(word) || training_entities_.id(word) != kUnknown) {
-      if (gold.labelled || std::ranges::count(gold.response, word) == 0) ++counts.invented;
+      if (gold.labelled || std::ranges::count(gold.response.words, word) == 0) ++counts.invented;
     }
   }
   counts.missed = std::ssize(gold.entities) - counts.found;
   return counts;
 }
 
-std::vector<Overlap> Scorer::overlaps(const std::vector<Words>& answers) const {
+std::vector<Overlap> Scorer::overlaps(const std::vector<Prediction>& answers) const {
   std::vector<Overlap> each;
   each.reserve(gold_.size());
   for (size_t index = 0; index < gold_.size(); ++index) {
-    each.push_back(
-        Overlap::of(answers[index], gold_[index].response, count_entities(answers[index], gold_[index])));
+    const Words& answer = answers[index].words;
+    each.push_back(Overlap::of(answer, gold_[index].response.words, count_entities(answer, gold_[index])));
   }
   return each;
 }
 
-Scores Scorer::score(const std::vector<Words>& answers) const {
+Scores Scorer::score(const std::vector<Prediction>& answers) const {
   Scores scores{.oracle = oracle_};
   PaperScores& paper = scores.paper;
   const std::vector<Overlap> each = overlaps(answers);
@@ -143,17 +157,18 @@ Scores Scorer::score(const std::vector<Words>& answers) const {
   std::array<double, 3> embed{};
   for (size_t index = 0; index < gold_.size(); ++index) {
     const Gold& gold = gold_[index];
-    const Words& answer = answers[index];
+    const Words& answer = answers[index].words;
     scores.overlap += each[index];
     scores.by_tables[gold.tables] += each[index];
-    scores.exact += answer == gold.response ? 1 : 0;
+    scores.truncated += answers[index].truncated ? 1 : 0;
+    scores.exact += answers[index].text == gold.response.text ? 1 : 0;
     for (const std::string& word : WordSet(answer.begin(), answer.end())) {
       for (size_t source = 0; source < gold.sources.size(); ++source) {
         if (gold.sources[source].contains(word)) paper.entity[source] += 1 / samples;
       }
     }
     if (!embeddings_) continue;
-    std::ranges::transform(embed, embeddings_->score(answer, gold.response), embed.begin(),
+    std::ranges::transform(embed, embeddings_->score(answer, gold.response.words), embed.begin(),
                            [&](double sum, double cosine) { return sum + cosine / samples; });
   }
   if (embeddings_) paper.embed = embed;

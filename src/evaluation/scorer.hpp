@@ -1,20 +1,34 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
-#include "corpus/lexicon.hpp"
 #include "evaluation/embedding.hpp"
 #include "evaluation/scores.hpp"
-#include "sharding/dataset.hpp"
+#include "samples/dataset.hpp"
+#include "samples/lexicon.hpp"
 
 namespace polymath {
 
 struct ScoringOptions {
   std::optional<Path> vectors;  ///< word2vec text, for Embed-A, G and X
-  std::optional<Path>
-      stop_words;  ///< one a line; otherwise the 100 commonest training words. Punctuation always is.
+  /// One a line; otherwise the 100 commonest training words. Punctuation always is one.
+  std::optional<Path> stop_words;
 };
+
+/// What is scored of an answer.
+struct Prediction {
+  std::string text;
+  Words words;
+  bool truncated = false;
+};
+
+/// Of lines as `generate` writes them.
+std::vector<Prediction> predictions_of(const std::vector<std::string>& answers);
 
 /// Scores answers to some samples of a split. It reads its files at once, so that a bad one is refused before
 /// any search.
@@ -24,20 +38,21 @@ class Scorer {
          const ScoringOptions& options = {});
 
   /// There is an answer for each sample. The likelihood is left for the caller to fill in.
-  Scores score(const std::vector<Words>& answers) const;
-  std::vector<Overlap> overlaps(const std::vector<Words>& answers) const;
+  Scores score(const std::vector<Prediction>& answers) const;
+  std::vector<Overlap> overlaps(const std::vector<Prediction>& answers) const;
 
  private:
   struct Gold {
-    Words response;
+    Prediction response;
     WordSet entities;
     bool labelled;  ///< otherwise the entities are the response's table values
-    std::array<WordSet, 3>
-        sources;  ///< the words of the retrieved triples, text and infobox, stop words aside
+    /// The words of the retrieved triples, passages and infobox, stop words aside.
+    std::array<WordSet, 3> sources;
     int32_t tables;
   };
 
-  static Gold gold_of(const Sample& sample, const WordSet& stop_words);
+  static Gold gold_of(const Sample& sample, int32_t tables, const WordSet& stop_words);
+  void add_values(const EncodedDialogue& dialogue);
   EntityCounts count_entities(const Words& answer, const Gold& gold) const;
 
   bool oracle_;

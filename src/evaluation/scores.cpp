@@ -47,6 +47,7 @@ JsonObject Scores::to_json() const {
     json.add(fmt::format("bleu_{}", order), paper.bleu[order - 1]);
   json.add("rouge_l", paper.rouge_l)
       .add("exact", percent(static_cast<double>(exact), static_cast<double>(overlap.samples)));
+  json.add("truncated", truncated);
   json.add("dist_1", paper.distinct[0]).add("dist_2", paper.distinct[1]).add("ent_4", paper.entropy);
   if (const auto& embed = paper.embed)
     json.add("embed_a", (*embed)[0]).add("embed_g", (*embed)[1]).add("embed_x", (*embed)[2]);
@@ -91,6 +92,7 @@ std::string Scores::to_text() const {
   line("ROUGE-L", fmt::format("{:.2f}", paper.rouge_l));
   line("word for word",
        fmt::format("{:.1f}%", percent(static_cast<double>(exact), static_cast<double>(overlap.samples))));
+  if (truncated > 0) line("cut short", fmt::format("{} answers, by search.max_words", truncated));
   line("DIST-1, 2", fmt::format("{:.2f}", fmt::join(paper.distinct, "  ")));
   line("Ent-4", fmt::format("{:.2f}", paper.entropy));
   if (paper.embed) line("Embed-A, G, X", fmt::format("{:.3f}", fmt::join(*paper.embed, "  ")));

@@ -48,7 +48,8 @@ struct Scores {
   bool oracle = false;
   Likelihood likelihood;
   PaperScores paper;
-  int64_t exact = 0;  ///< answers that are right word for word
+  int64_t exact = 0;      ///< answers whose text is the gold one, character for character
+  int64_t truncated = 0;  ///< answers that `search.max_words` cut short
   Overlap overlap;
   std::map<int32_t, Overlap> by_tables;  ///< by a dialogue's number of tables
   std::optional<RelativeScores> relative;

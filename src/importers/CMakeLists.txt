@@ -1,6 +1,5 @@
 polymath_library(importers
-  archive.cpp importers.cpp output.cpp python_literal.cpp records.cpp report.cpp source.cpp
-  convlab.cpp convlab_database.cpp crosswoz.cpp demo.cpp glmp.cpp kdconv.cpp risawoz.cpp smd.cpp smd_text.cpp
-  csv_writer.cpp
-  PUBLIC polymath::corpus
+  archive.cpp convlab.cpp convlab_database.cpp crosswoz.cpp csv_writer.cpp demo.cpp glmp.cpp importers.cpp kdconv.cpp
+  output.cpp python_literal.cpp records.cpp report.cpp risawoz.cpp smd.cpp smd_text.cpp source.cpp
+  PUBLIC polymath::dialogue
   PRIVATE LibArchive::LibArchive)

@@ -12,9 +12,9 @@
 namespace polymath {
 namespace {
 
-Speaker speaker_of(const Json& json) {
-  if (json.string() == "user") return Speaker::kUser;
-  if (json.string() == "system") return Speaker::kSystem;
+Role speaker_of(const Json& json) {
+  if (json.string() == "user") return Role::kUser;
+  if (json.string() == "system") return Role::kAssistant;
   json.refuse(fmt::format("must be 'user' or 'system', not {}", quote(json.string())));
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/json.hpp"
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 #include "importers/source.hpp"
 
 namespace polymath {

@@ -4,7 +4,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "corpus/jsonl.hpp"
+#include "dialogue/jsonl.hpp"
 #include "importers/formats.hpp"
 #include "importers/records.hpp"
 #include "importers/tables.hpp"
@@ -35,16 +35,16 @@ std::string name_in(std::string_view selected) {
   return std::string(trim(selected));
 }
 
-Speaker speaker_of(const Json& role) {
-  if (role.string() == "usr") return Speaker::kUser;
-  if (role.string() == "sys") return Speaker::kSystem;
+Role role_of(const Json& role) {
+  if (role.string() == "usr") return Role::kUser;
+  if (role.string() == "sys") return Role::kAssistant;
   role.refuse(fmt::format("must be 'usr' or 'sys', not {}", quote(role.string())));
 }
 
 Dialogue read_turns(const Json& json) {
   Dialogue dialogue{.id = json.key()};
   for (const Json& message : json.at("messages").items())
-    dialogue.turns.push_back({speaker_of(message.at("role")), message.at("content").string()});
+    dialogue.turns.push_back({role_of(message.at("role")), message.at("content").string()});
   return dialogue;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 #include "importers/source.hpp"
 
 namespace polymath {

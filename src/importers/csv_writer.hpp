@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 
 namespace polymath {
 

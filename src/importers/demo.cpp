@@ -100,8 +100,8 @@ class Inventor {
     random_.shuffle(answers);
     answers.resize(questions);
     for (const Fact& fact : answers) {
-      dialogue.turns.push_back({Speaker::kUser, fact.say(fact.property->question)});
-      dialogue.turns.push_back({Speaker::kSystem, fact.say(fact.property->answer), std::vector{fact.value}});
+      dialogue.turns.push_back({Role::kUser, fact.say(fact.property->question)});
+      dialogue.turns.push_back({Role::kAssistant, fact.say(fact.property->answer), std::vector{fact.value}});
     }
     return dialogue;
   }

@@ -16,7 +16,7 @@ namespace polymath {
 namespace {
 
 using namespace std::string_view_literals;
-using Words = std::vector<std::string_view>;
+using WordViews = std::vector<std::string_view>;
 
 constexpr std::array kWeekdays = {"monday"sv, "tuesday"sv,  "wednesday"sv, "thursday"sv,
                                   "friday"sv, "saturday"sv, "sunday"sv};
@@ -35,7 +35,7 @@ bool holds(const Row& row, std::string_view value) {
 class RowBuilder {
  public:
   /// False for a line of no known shape.
-  bool add(const Words& words, std::string_view domain) {
+  bool add(const WordViews& words, std::string_view domain) {
     const size_t size = words.size();
     const bool is_forecast = std::ranges::count(kWeekdays, words[1]) > 0;
     if (size == 2) {
@@ -76,7 +76,7 @@ class RowBuilder {
  private:
   struct Draft {
     Row row;
-    Words announced;
+    WordViews announced;
   };
 
   /// A column that comes again opens another row, as for two meetings in one calendar.
@@ -153,7 +153,7 @@ class FileReader {
   }
 
   void read_knowledge(std::string_view line) {
-    const Words words = split_on_blanks(line);
+    const WordViews words = split_on_blanks(line);
     if (words.size() < 2 || line.find('\t') != std::string_view::npos) {
       refuse("{}: a line of knowledge must be '0 SUBJECT COLUMN VALUE'", place());
     }
@@ -173,8 +173,8 @@ class FileReader {
     }
     const size_t first = line.find('\t');
     const size_t second = line.rfind('\t');
-    draft_.dialogue.turns.push_back({Speaker::kUser, std::string(trim(line.substr(0, first)))});
-    draft_.dialogue.turns.push_back({Speaker::kSystem, std::string(trim(line.substr(first, second - first))),
+    draft_.dialogue.turns.push_back({Role::kUser, std::string(trim(line.substr(0, first)))});
+    draft_.dialogue.turns.push_back({Role::kAssistant, std::string(trim(line.substr(first, second - first))),
                                      parse_entities(line.substr(second + 1))});
   }
 

@@ -15,8 +15,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array kDomains = {"film"sv, "music"sv, "travel"sv};
-constexpr std::array kFiles = {"train"sv, "dev"sv, "valid"sv, "test"sv};
+constexpr std::array kKdConvDomains = {"film"sv, "music"sv, "travel"sv};
+constexpr std::array kKdConvFiles = {"train"sv, "dev"sv, "valid"sv, "test"sv};
 
 /// In columns, of which a Chinese character takes two.
 constexpr size_t kWidestName = 32;
@@ -164,12 +164,14 @@ Dialogue read_dialogue(const Json& json, const std::string& id, Report& report) 
 void import_kdconv(Source& source, Output& output, Report& report) {
   source.refuse_damaged_archives();
   std::set<std::string> domains;
-  for (const std::string_view file : kFiles) {
+  for (const std::string_view file : kKdConvFiles) {
     for (const Member& member : source.named(fmt::format("{}.json", file))) domains.insert(member.folder());
   }
   if (domains.empty()) source.refuse_missing("KdConv's DOMAIN/train.json, dev.json or test.json");
   // Beside KdConv's own domains, another folder belongs to something else. Without them it is the user's.
-  const auto is_known = [](const std::string& domain) { return std::ranges::count(kDomains, domain) > 0; };
+  const auto is_known = [](const std::string& domain) {
+    return std::ranges::count(kKdConvDomains, domain) > 0;
+  };
   const bool has_known = std::ranges::any_of(domains, is_known);
 
   for (const std::string& domain : domains) {
@@ -177,7 +179,7 @@ void import_kdconv(Source& source, Output& output, Report& report) {
       report.unplaced("folders other than film, music and travel", domain);
       continue;
     }
-    for (const std::string_view file : kFiles) {
+    for (const std::string_view file : kKdConvFiles) {
       const std::string name = fmt::format("{}.json", file);
       const std::vector<Member> copies = source.find(
           [&](const Member& member) { return member.name() == name && member.folder() == domain; });

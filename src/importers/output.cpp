@@ -7,7 +7,7 @@
 #include "common/json.hpp"
 #include "common/lines.hpp"
 #include "common/text.hpp"
-#include "corpus/jsonl.hpp"
+#include "dialogue/jsonl.hpp"
 #include "importers/archive.hpp"
 #include "importers/csv_writer.hpp"
 

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "common/files.hpp"
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 #include "importers/report.hpp"
 
 namespace polymath {

@@ -6,7 +6,7 @@
 #include "common/errors.hpp"
 #include "common/hash.hpp"
 #include "common/text.hpp"
-#include "corpus/jsonl.hpp"
+#include "dialogue/jsonl.hpp"
 #include "importers/formats.hpp"
 #include "importers/python_literal.hpp"
 #include "importers/records.hpp"
@@ -105,8 +105,8 @@ Dialogue read_dialogue(const Json& json, const Schemas& schemas, Report& report)
   Dialogue dialogue{.id = json.at("dialogue_id").spelling(), .oracle = true};
   std::map<std::string, Row> looked_up;  // by their printed text
   for (const Json& exchange : json.at("dialogue").items()) {
-    dialogue.turns.push_back({Speaker::kUser, exchange.at("user_utterance").string()});
-    dialogue.turns.push_back({Speaker::kSystem, exchange.at("system_utterance").string()});
+    dialogue.turns.push_back({Role::kUser, exchange.at("user_utterance").string()});
+    dialogue.turns.push_back({Role::kAssistant, exchange.at("system_utterance").string()});
     const auto results = exchange.find("db_results");
     if (!results) continue;
     for (const Json& result : results->items()) {

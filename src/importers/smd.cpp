@@ -19,16 +19,16 @@ using Words = SmdSpelling::Words;
 // In GLMP's order.
 constexpr std::array kPlaceColumns = {"poi", "distance", "traffic_info", "poi_type", "address"};
 constexpr std::array kEventColumns = {"event", "time", "date", "party", "room", "agenda"};
-constexpr std::array kWeekdays = {"monday", "tuesday",  "wednesday", "thursday",
-                                  "friday", "saturday", "sunday"};
+constexpr std::array kForecastDays = {"monday", "tuesday",  "wednesday", "thursday",
+                                      "friday", "saturday", "sunday"};
 
 std::string joined(const Words& words, std::string_view glue) {
   return fmt::to_string(fmt::join(words, glue));
 }
 
-class DialogueReader {
+class SmdReader {
  public:
-  DialogueReader(const Json& ontology, Report& report) : spelling_(ontology), report_(&report) {}
+  SmdReader(const Json& ontology, Report& report) : spelling_(ontology), report_(&report) {}
 
   Dialogue read(const Json& json) const {
     if (const Json dataset = json.at("dataset"); dataset.string() != "kvret")
@@ -55,8 +55,8 @@ class DialogueReader {
       report_->unplaced("exchanges with an empty turn", dialogue.id);
       return;
     }
-    dialogue.turns.push_back({Speaker::kUser, joined(user, " ")});
-    dialogue.turns.push_back({Speaker::kSystem, joined(system, " "), spelling_.entities_among(system)});
+    dialogue.turns.push_back({Role::kUser, joined(user, " ")});
+    dialogue.turns.push_back({Role::kAssistant, joined(system, " "), spelling_.entities_among(system)});
   }
 
   void add_tables(const Json& results, Knowledge& knowledge) const {
@@ -73,7 +73,7 @@ class DialogueReader {
     if (domain == "schedule") return {row_of(entity, kEventColumns)};
     if (domain != "weather") entity.refuse("SMD's domains are navigate, schedule and weather");
     std::vector<Row> rows = {{{"date", {"today"}}, cell("day", entity.at("today").string())}};
-    for (const char* day : kWeekdays) {
+    for (const char* day : kForecastDays) {
       if (const auto forecast = entity.find(day))
         rows.push_back(forecast_row(entity.at("location").string(), *forecast));
     }
@@ -118,7 +118,7 @@ void import_smd(Source& source, Output& output, Report& report) {
   source.refuse_damaged_archives();
   const Member entities = source.one_of(source.named("ontology.json"), "ConvLab's data/ontology.json");
   const JsonDocument ontology(source.read(entities), entities.path.string());
-  const DialogueReader reader(ontology.root(), report);
+  const SmdReader reader(ontology.root(), report);
   for_each_record(source.read(dialogues), dialogues, JsonKind::kArray,
                   [&](const Json& json, const auto& place) {
                     const Dialogue dialogue = reader.read(json);

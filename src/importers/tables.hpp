@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/dialogue.hpp"
+#include "dialogue/dialogue.hpp"
 
 // What the importers of task dialogues do with rows.
 namespace polymath {

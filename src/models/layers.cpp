@@ -13,13 +13,12 @@
 namespace polymath {
 namespace {
 
-constexpr Start kZero{Start::kConstant, 0};
+constexpr Initializer kZero{Initializer::kConstant, 0};
 
-double inverse_root(int64_t width) { return 1 / std::sqrt(static_cast<double>(width)); }
-Start uniform_for(int64_t fan_in) { return {Start::kUniform, inverse_root(fan_in)}; }
+Initializer uniform_for(int64_t fan_in) { return {Initializer::kUniform, inverse_root(fan_in)}; }
 
 Linear make_linear(ParameterSet& parameters, const std::string& weight, const std::string& bias, int64_t in,
-                   int64_t out, Start weight_start, Start bias_start) {
+                   int64_t out, Initializer weight_start, Initializer bias_start) {
   // Two statements, since the order of the parameters must not be the compiler's choice.
   Parameter& weights = parameters.add(weight, {out, in}, weight_start);
   return {weights, parameters.add(bias, {out}, bias_start)};
@@ -29,18 +28,18 @@ Linear make_linear(ParameterSet& parameters, const std::string& weight, const st
 
 Linear::Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias,
                double gain)
-    : weight(&parameters.add(name + ".weight", {out, in}, {Start::kUniform, gain * inverse_root(in)})),
+    : weight(&parameters.add(name + ".weight", {out, in}, {Initializer::kUniform, gain * inverse_root(in)})),
       bias(with_bias == Bias::kYes ? &parameters.add(name + ".bias", {out}, uniform_for(in)) : nullptr) {}
 
 Tensor Linear::operator()(const Tensor& rows) const { return ops::linear(rows, *weight, bias); }
 
 Embedding::Embedding(ParameterSet& parameters, const std::string& name, int64_t count, int64_t width)
-    : table(&parameters.add(name + ".weight", {count, width}, {Start::kNormal, 0.1})) {}
+    : table(&parameters.add(name + ".weight", {count, width}, {Initializer::kNormal, 0.1})) {}
 
 Tensor Embedding::operator()(const Ids& ids, int64_t bag) const { return ops::embed(*table, ids, bag); }
 
 LayerNorm::LayerNorm(ParameterSet& parameters, const std::string& name, int64_t width)
-    : gain_(&parameters.add(name + ".weight", {width}, {Start::kConstant, 1})),
+    : gain_(&parameters.add(name + ".weight", {width}, {Initializer::kConstant, 1})),
       shift_(&parameters.add(name + ".bias", {width}, kZero)) {}
 
 Tensor LayerNorm::operator()(const Tensor& rows) const {
@@ -92,7 +91,7 @@ Transformer::Transformer(ParameterSet& parameters, const std::string& name, int6
 
 std::vector<Transformer::Layer> Transformer::make_layers(ParameterSet& parameters, const std::string& name,
                                                          int64_t width, int64_t count) {
-  const Start xavier{Start::kUniform, std::sqrt(1.5) * inverse_root(width)};
+  const Initializer xavier{Initializer::kUniform, std::sqrt(1.5) * inverse_root(width)};
   std::vector<Layer> layers;
   for (int64_t index = 0; index < count; ++index) {
     const std::string prefix = fmt::format("{}.layers.{}.", name, index);

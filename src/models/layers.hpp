@@ -12,6 +12,8 @@
 // from the twins in bench/ by name.
 namespace polymath {
 
+inline double inverse_root(int64_t width) { return 1 / std::sqrt(static_cast<double>(width)); }
+
 enum class Bias : bool { kNo, kYes };
 
 struct Linear {

@@ -1,32 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "corpus/attribution.hpp"
 #include "ops/parameter.hpp"
-#include "sharding/dataset.hpp"
+#include "samples/dataset.hpp"
+#include "samples/explanation.hpp"
 
 // All that the trainer and the search know of a model.
+
 namespace polymath {
 
-/// Samples in the form that one model computes on.
+/// Contexts in the form that one model computes on, and their targets once those are added.
 struct Batch {
   Batch() = default;
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
   virtual ~Batch() = default;
 
-  std::vector<Sample> samples;
-  int64_t targets = 0;               ///< words to predict, end marks included
+  std::vector<Context> contexts;
+  int64_t targets = 0;               ///< tokens to predict, end marks included
   int64_t unknown_targets = 0;       ///< those scored as <unk>
   int64_t unreachable_entities = 0;  ///< gold entities that the input does not spell, and so carry no loss
 };
-
-/// A batch for answering is made without a look at the gold responses.
-enum class Purpose : uint8_t { kScoring, kAnswering };
 
 /// Two unseen names can look exactly alike to a model, and rounding, which varies with the batch, must not
 /// choose between them. So log-probabilities this close are a tie, which the earlier wins.
@@ -34,7 +33,15 @@ inline constexpr double kTie = 1e-4;
 
 inline bool is_clearly_likelier(double probability, double other) { return probability > other * (1 + kTie); }
 
-/// The hypotheses of a search, one in each row. At first row i is sample i, with nothing said.
+/// The ids that mean something to a search.
+struct SpecialTokens {
+  int64_t start = 0;            ///< the first input
+  std::vector<int64_t> stop;    ///< any of them ends an answer
+  std::vector<int64_t> banned;  ///< never chosen
+  std::optional<int64_t> unknown;
+};
+
+/// The hypotheses of a search, one in each row. At first row i is the batch's context i, with no token yet.
 class Decoder {
  public:
   Decoder() = default;
@@ -42,14 +49,16 @@ class Decoder {
   Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
-  /// Makes row i the earlier row `parents[i]` followed by `words[i]`, which is kBegin at first. Returns the
-  /// log-probability of each next word, [rows, words]; the first words are the special ones.
-  virtual Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) = 0;
+  virtual SpecialTokens special_tokens() const = 0;
 
-  /// What choosing `word` next in `row` would say.
-  virtual Said say(int64_t row, int64_t word) const = 0;
+  /// Makes row i the earlier row `parents[i]` followed by `ids[i]`. Returns the log-probability of each next
+  /// id: [rows, ids].
+  virtual Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& ids) = 0;
 
-  /// Of the next word of `row`.
+  /// What choosing `id` next in `row` would give.
+  virtual OutputToken token(int64_t row, int64_t id) const = 0;
+
+  /// Of the next token of `row`.
   virtual Gates gates(int64_t row) const = 0;
 };
 
@@ -66,19 +75,32 @@ class Model {
   virtual void pretrain(const Dataset& /*train*/, std::span<const int64_t> /*samples*/, uint64_t /*seed*/) {}
 
   /// A sample's work, in any unit.
-  virtual double cost(const SampleEntry& sample) const = 0;
+  virtual double cost(const IndexEntry& sample) const = 0;
 
-  /// Runs on the reader's thread, ahead of the step. There is at least one sample.
-  virtual std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const = 0;
+  // These run on the reader's thread, ahead of the step. A batch has at least one context.
+  virtual std::unique_ptr<Batch> collate(std::vector<Context> contexts) const = 0;
+  virtual void add_targets(Batch& batch, std::span<const Response> responses) const = 0;
+  std::unique_ptr<Batch> collate_with_targets(std::vector<Sample> samples) const {
+    std::vector<Context> contexts;
+    std::vector<Response> responses;
+    for (auto& [context, response] : samples) {
+      contexts.push_back(std::move(context));
+      responses.push_back(std::move(response));
+    }
+    auto batch = collate(std::move(contexts));
+    add_targets(*batch, responses);
+    return batch;
+  }
 
-  /// Of each target, sample by sample. Without a key there is no dropout.
+  /// Of each target, sample by sample: [targets]. Without a key there is no dropout.
   virtual Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const = 0;
 
   /// The batch must outlive the decoder.
   virtual std::unique_ptr<Decoder> start_decoding(const Batch& batch) const = 0;
+  virtual Detokenized detokenize(std::span<const OutputToken> tokens, const Context& context) const = 0;
 
-  /// Of a batch of one sample, made for scoring.
-  virtual std::vector<HeatMap> heat_maps(const Batch& /*batch*/) const { return {}; }
+  /// Along the gold response.
+  virtual std::vector<HeatMap> heat_maps(const Sample& /*sample*/) const { return {}; }
 
  protected:
   ParameterSet parameters_;

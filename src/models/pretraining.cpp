@@ -9,7 +9,7 @@
 #include "common/hash.hpp"
 #include "common/log.hpp"
 #include "common/progress.hpp"
-#include "corpus/word_vectors.hpp"
+#include "text/word_vectors.hpp"
 
 namespace polymath {
 namespace {
@@ -45,11 +45,18 @@ std::vector<TripleIds> collect_triples(const Dataset& dataset, std::span<const i
     const int32_t number = dataset.entries()[sample].dialogue;
     if (std::exchange(last, number) == number) continue;
     const auto dialogue = dataset.dialogue(number);
-    for (const auto& [head, relation, tail] : dialogue->triples) {
-      const TripleIds ids = {lexicon.entities.id(dialogue->spelling(head)),
-                             lexicon.relations.id(dialogue->spelling(relation)),
-                             lexicon.entities.id(dialogue->spelling(tail))};
-      if (std::ranges::count(ids, kUnknown) == 0) triples.push_back(ids);
+    const auto add = [&](const KnowledgeStore& store, std::span<const KnowledgeStore::Triple> some) {
+      for (const auto& [head, relation, tail] : some) {
+        const TripleIds ids = {lexicon.entities.id(store.strings[head]),
+                               lexicon.relations.id(store.strings[relation]),
+                               lexicon.entities.id(store.strings[tail])};
+        if (std::ranges::count(ids, kUnknown) == 0) triples.push_back(ids);
+      }
+    };
+    add(dialogue->knowledge, dialogue->knowledge.triples);
+    for (const Hit& hit : dialogue->hits) {
+      if (hit.scope == Hit::kShared && hit.is_triples())
+        add(*dataset.shared(), slice(dataset.shared()->triples, hit.items));
     }
     // Dialogues repeat each other's triples; memory should follow the distinct ones.
     if (triples.size() > 2 * distinct) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "common/files.hpp"
-#include "corpus/lexicon.hpp"
-#include "sharding/dataset.hpp"
+#include "samples/dataset.hpp"
+#include "samples/lexicon.hpp"
 
 // Starts for embedding tables that are better than random ones.
 namespace polymath {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "corpus/vocabulary.hpp"
 #include "ops/mask.hpp"
+#include "text/vocabulary.hpp"
 
 namespace polymath {
 
-Targets::Targets(const std::vector<Sample>& batch, std::vector<std::vector<Target>> responses,
+Targets::Targets(const std::vector<Context>& batch, std::vector<std::vector<Target>> responses,
                  int64_t most_words) {
   std::vector<int64_t> owners, gold, fed, keys;
   for (int64_t sample = 0; sample < std::ssize(batch); ++sample) {
@@ -22,7 +22,7 @@ Targets::Targets(const std::vector<Sample>& batch, std::vector<std::vector<Targe
       owners.push_back(sample);
       gold.push_back(response[position].word);
       fed.push_back(position == 0 ? int64_t{kBegin} : response[position - 1].fed_back);
-      keys.push_back(Dropout::row_key(batch[sample].number, position));
+      keys.push_back(Dropout::row_key(batch[sample].sample, position));
     }
     spans.push_back({begin, static_cast<int32_t>(gold.size())});
   }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "corpus/encoded.hpp"
 #include "ops/ragged.hpp"
+#include "samples/context.hpp"
 
 namespace polymath {
 
@@ -17,7 +17,7 @@ struct Targets {
 
   Targets() = default;
   /// Adds the end mark. A response of more than `most_words` is cut there, and gets none.
-  Targets(const std::vector<Sample>& batch, std::vector<std::vector<Target>> responses, int64_t most_words);
+  Targets(const std::vector<Context>& batch, std::vector<std::vector<Target>> responses, int64_t most_words);
 
   int64_t size() const { return words.size(); }
   int64_t unknown() const;

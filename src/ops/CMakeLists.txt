@@ -5,7 +5,7 @@ polymath_library(kernels
 target_compile_options(polymath_kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 
 polymath_library(ops
-  adam.cpp attention.cpp dropout.cpp edges.cpp flags.cpp graphed.cpp gru.cpp parameter.cpp product.cpp ragged.cpp record.cpp
+  adam.cpp attention.cpp dropout.cpp edges.cpp flags.cpp graphed.cpp gru.cpp parameter.cpp matmul.cpp ragged.cpp record.cpp
   rows.cpp tensor.cpp
   PUBLIC polymath::common polymath::kernels torch)
 

@@ -94,8 +94,8 @@ Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blo
   const Strided scores(zeros({queries.size(0), width}));
   cpu::parallel_for_each(blocks, [&](const Block& block) {
     const auto [asking, asked] = block;
-    cpu::add_product(q.view(asking.begin), k.view(asked.begin).transposed(),
-                     {asking.size(), depth, asked.size()}, {scores.at(asking.begin), width});
+    cpu::add_matmul(q.view(asking.begin), k.view(asked.begin).transposed(),
+                    {asking.size(), depth, asked.size()}, {scores.at(asking.begin), width});
     for (int64_t row = asking.begin; row < asking.end; ++row)
       std::fill(scores.at(row, asked.size()), scores.at(row, width), kMasked);
   });
@@ -106,10 +106,10 @@ Tensor block_scores(const Tensor& queries, const Tensor& keys, const Blocks& blo
     cpu::parallel_for_each(blocks, [&](const Block& block) {
       const auto [asking, asked] = block;
       const cpu::View own = to_scores.view(asking.begin);
-      cpu::add_product(own, k.view(asked.begin), {asking.size(), asked.size(), depth},
-                       {to_q.at(asking.begin), depth});
-      cpu::add_product(own.transposed(), q.view(asking.begin), {asked.size(), asking.size(), depth},
-                       {to_k.at(asked.begin), depth});
+      cpu::add_matmul(own, k.view(asked.begin), {asking.size(), asked.size(), depth},
+                      {to_q.at(asking.begin), depth});
+      cpu::add_matmul(own.transposed(), q.view(asking.begin), {asked.size(), asking.size(), depth},
+                      {to_k.at(asked.begin), depth});
     });
     return std::vector{to_q.tensor(), to_k.tensor()};
   });
@@ -123,8 +123,8 @@ Tensor block_mix(const Tensor& weights, const Tensor& values, const Blocks& bloc
   const Strided mixed(zeros({weights.size(0), depth}));
   cpu::parallel_for_each(blocks, [&](const Block& block) {
     const auto [asking, asked] = block;
-    cpu::add_product(w.view(asking.begin), v.view(asked.begin), {asking.size(), asked.size(), depth},
-                     {mixed.at(asking.begin), depth});
+    cpu::add_matmul(w.view(asking.begin), v.view(asked.begin), {asking.size(), asked.size(), depth},
+                    {mixed.at(asking.begin), depth});
   });
   return record(mixed.tensor(), {weights, values}, {}, [=](const Tensor& gradient) {
     const Strided to_mixed(gradient);
@@ -133,10 +133,10 @@ Tensor block_mix(const Tensor& weights, const Tensor& values, const Blocks& bloc
     cpu::parallel_for_each(blocks, [&](const Block& block) {
       const auto [asking, asked] = block;
       const cpu::View own = to_mixed.view(asking.begin);
-      cpu::add_product(own, v.view(asked.begin).transposed(), {asking.size(), depth, asked.size()},
-                       {to_w.at(asking.begin), to_w.stride()});
-      cpu::add_product(w.view(asking.begin).transposed(), own, {asked.size(), asking.size(), depth},
-                       {to_v.at(asked.begin), depth});
+      cpu::add_matmul(own, v.view(asked.begin).transposed(), {asking.size(), depth, asked.size()},
+                      {to_w.at(asking.begin), to_w.stride()});
+      cpu::add_matmul(w.view(asking.begin).transposed(), own, {asked.size(), asking.size(), depth},
+                      {to_v.at(asked.begin), depth});
     });
     return std::vector{to_w.tensor(), to_v.tensor()};
   });
@@ -165,14 +165,14 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, c
   cpu::parallel_for_each(tasks, [&](const Task& task) {
     const auto [asking, asked] = task.block;
     float* own = floats(weights) + task.offset;
-    cpu::add_product(q.view(asking.begin, task.head * depth),
-                     k.view(asked.begin, task.head * depth).transposed(),
-                     {asking.size(), depth, asked.size()}, {own, asked.size()});
+    cpu::add_matmul(q.view(asking.begin, task.head * depth),
+                    k.view(asked.begin, task.head * depth).transposed(), {asking.size(), depth, asked.size()},
+                    {own, asked.size()});
     cpu::softmax(own, asking.size(), asked.size(), options.scale);
     if (options.dropout.active()) drop_weights(own, floats(dropped) + task.offset, task, options);
-    cpu::add_product({floats(dropped) + task.offset, asked.size()}, v.view(asked.begin, task.head * width),
-                     {asking.size(), asked.size(), width},
-                     {read.at(asking.begin, task.head * width), read.stride()});
+    cpu::add_matmul({floats(dropped) + task.offset, asked.size()}, v.view(asked.begin, task.head * width),
+                    {asking.size(), asked.size(), width},
+                    {read.at(asking.begin, task.head * width), read.stride()});
   });
 
   const bool keys_are_values = keys.is_same(values);
@@ -184,23 +184,23 @@ Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, c
     cpu::parallel_for_each(tasks, [&](const Task& task) {
       const auto [asking, asked] = task.block;
       const cpu::View own = to_read.view(asking.begin, task.head * width);
-      cpu::add_product({floats(dropped) + task.offset, 1, asked.size()}, own,
-                       {asked.size(), asking.size(), width},
-                       {to_v.at(asked.begin, task.head * width), to_v.stride()});
+      cpu::add_matmul({floats(dropped) + task.offset, 1, asked.size()}, own,
+                      {asked.size(), asking.size(), width},
+                      {to_v.at(asked.begin, task.head * width), to_v.stride()});
 
       std::vector<float> to_scores(int64_t{asking.size()} * asked.size());
-      cpu::add_product(own, v.view(asked.begin, task.head * width).transposed(),
-                       {asking.size(), width, asked.size()}, {to_scores.data(), asked.size()});
+      cpu::add_matmul(own, v.view(asked.begin, task.head * width).transposed(),
+                      {asking.size(), width, asked.size()}, {to_scores.data(), asked.size()});
       if (options.dropout.active()) drop_weights(to_scores.data(), to_scores.data(), task, options);
       cpu::softmax_backward(floats(weights) + task.offset, to_scores.data(), asking.size(), asked.size(),
                             options.scale);
 
       const cpu::View scores{to_scores.data(), asked.size()};
-      cpu::add_product(scores, k.view(asked.begin, task.head * depth), {asking.size(), asked.size(), depth},
-                       {to_q.at(asking.begin, task.head * depth), to_q.stride()});
-      cpu::add_product(scores.transposed(), q.view(asking.begin, task.head * depth),
-                       {asked.size(), asking.size(), depth},
-                       {to_k.at(asked.begin, task.head * depth), to_k.stride()});
+      cpu::add_matmul(scores, k.view(asked.begin, task.head * depth), {asking.size(), asked.size(), depth},
+                      {to_q.at(asking.begin, task.head * depth), to_q.stride()});
+      cpu::add_matmul(scores.transposed(), q.view(asking.begin, task.head * depth),
+                      {asked.size(), asking.size(), depth},
+                      {to_k.at(asked.begin, task.head * depth), to_k.stride()});
     });
     return std::vector{to_q.tensor(), to_k.tensor(), keys_are_values ? Tensor() : to_v.tensor()};
   });

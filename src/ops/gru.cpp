@@ -78,8 +78,8 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
       std::copy_n(state, width, floats(before) + place * width);
       std::copy_n(floats(bias.value()), wide, floats(hidden) + place * wide);
     }
-    transposed.add_product({floats(before) + time.begin * width, width}, time.size(),
-                           {floats(hidden) + time.begin * wide, wide});
+    transposed.add_matmul({floats(before) + time.begin * width, width}, time.size(),
+                          {floats(hidden) + time.begin * wide, wide});
     for (int64_t place = time.begin; place < time.end; ++place) {
       const int64_t row = timeline.visits[place];
       cpu::run(GruForward{width, floats(input) + row * wide, floats(hidden) + place * wide,
@@ -103,9 +103,9 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
                              floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state},
                  1);
       }
-      weights.add_product({floats(hidden) + time.begin * wide, wide}, time.size(), {floats(carried), width});
+      weights.add_matmul({floats(hidden) + time.begin * wide, wide}, time.size(), {floats(carried), width});
     }
-    weight.add_product(hidden, before);
+    weight.add_matmul(hidden, before);
     cpu::add_column_sums(floats(bias.gradient()), floats(hidden), rows, wide);
     return std::vector{to_inputs,
                        empty(carried.sizes()).index_copy_(0, timeline.sequences.tensor(), carried)};

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "common/hash.hpp"
-#include "ops/product.hpp"
+#include "ops/matmul.hpp"
 
 namespace polymath {
 namespace {
@@ -26,9 +26,13 @@ Tensor joined(const std::vector<Tensor>& rows) { return rows.size() == 1 ? rows.
 
 }  // namespace
 
-Parameter::Parameter(ParameterSet& owner, std::string name, std::vector<int64_t> shape, Start start,
-                     int64_t offset)
-    : owner_(&owner), name_(std::move(name)), shape_(std::move(shape)), start_(start), offset_(offset) {}
+Parameter::Parameter(ParameterSet& owner, std::string name, std::vector<int64_t> shape,
+                     Initializer initializer, int64_t offset)
+    : owner_(&owner),
+      name_(std::move(name)),
+      shape_(std::move(shape)),
+      initializer_(initializer),
+      offset_(offset) {}
 
 int64_t Parameter::size() const {
   return std::reduce(shape_.begin(), shape_.end(), int64_t{1}, std::multiplies());
@@ -41,7 +45,7 @@ Tensor Parameter::tracked() {
   });
 }
 
-void Parameter::add_product(const Tensor& left, const Tensor& right) {
+void Parameter::add_matmul(const Tensor& left, const Tensor& right) {
   lefts_.push_back(left);
   rights_.push_back(right);
 }
@@ -56,14 +60,14 @@ void Parameter::end_use() {
 }
 
 void Parameter::settle() {
-  if (!lefts_.empty()) ops::add_product(gradient_, joined(lefts_).t(), joined(rights_));
+  if (!lefts_.empty()) ops::add_matmul(gradient_, joined(lefts_).t(), joined(rights_));
   lefts_.clear();
   rights_.clear();
   uses_ = 0;
 }
 
-Parameter& ParameterSet::add(std::string name, std::vector<int64_t> shape, Start start) {
-  Parameter& parameter = all_.emplace_back(*this, std::move(name), std::move(shape), start, extent_);
+Parameter& ParameterSet::add(std::string name, std::vector<int64_t> shape, Initializer initializer) {
+  Parameter& parameter = all_.emplace_back(*this, std::move(name), std::move(shape), initializer, extent_);
   extent_ += (parameter.size() + kFloatsInCacheLine - 1) / kFloatsInCacheLine * kFloatsInCacheLine;
   return parameter;
 }
@@ -88,11 +92,12 @@ void ParameterSet::allocate() {
 void ParameterSet::initialize(uint64_t seed) {
   for (const Parameter& parameter : all_) {
     const Tensor host = at::empty(parameter.shape_);
-    const Start start = parameter.start_;
+    const Initializer initializer = parameter.initializer_;
     Random random(mix(seed, parameter.name_));
     std::generate_n(ops::floats(host), parameter.size(), [&] {
-      if (start.kind == Start::kConstant) return start.scale;
-      return start.scale * (start.kind == Start::kNormal ? random.normal() : 2 * random.uniform() - 1);
+      if (initializer.kind == Initializer::kConstant) return initializer.scale;
+      return initializer.scale *
+             (initializer.kind == Initializer::kNormal ? random.normal() : 2 * random.uniform() - 1);
     });
     parameter.value_.copy_(host);
   }

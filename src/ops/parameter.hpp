@@ -10,7 +10,7 @@
 namespace polymath {
 
 /// How a parameter starts.
-struct Start {
+struct Initializer {
   enum Kind : uint8_t { kConstant, kUniform, kNormal };
   Kind kind;
   double scale;  ///< the value, the bound or the standard deviation
@@ -22,7 +22,8 @@ class ParameterSet;
 /// their uses so that the moment when it is complete is known.
 class Parameter {
  public:
-  Parameter(ParameterSet& owner, std::string name, std::vector<int64_t> shape, Start start, int64_t offset);
+  Parameter(ParameterSet& owner, std::string name, std::vector<int64_t> shape, Initializer initializer,
+            int64_t offset);
 
   const std::string& name() const { return name_; }
   const std::vector<int64_t>& shape() const { return shape_; }
@@ -41,7 +42,7 @@ class Parameter {
   Tensor tracked();
 
   /// Adds `left`ᵀ `right` to the gradient. Inside a time loop the terms are gathered, and become one product.
-  void add_product(const Tensor& left, const Tensor& right);
+  void add_matmul(const Tensor& left, const Tensor& right);
 
   void begin_use() { ++uses_; }
   void end_use();
@@ -55,7 +56,7 @@ class Parameter {
   ParameterSet* owner_;
   std::string name_;
   std::vector<int64_t> shape_;
-  Start start_;
+  Initializer initializer_;
   int64_t offset_;
   Tensor value_;
   Tensor rounded_;
@@ -72,7 +73,7 @@ class ParameterSet {
   ParameterSet(const ParameterSet&) = delete;
   ParameterSet& operator=(const ParameterSet&) = delete;
 
-  Parameter& add(std::string name, std::vector<int64_t> shape, Start start);
+  Parameter& add(std::string name, std::vector<int64_t> shape, Initializer initializer);
   /// Makes the flat buffers, once all have been added.
   void allocate();
   /// Each parameter's start depends on the seed and its own name alone.

@@ -1,7 +1,7 @@
 #include "ops/rows.hpp"
 
 #include "ops/launch.hpp"
-#include "ops/product.hpp"
+#include "ops/matmul.hpp"
 
 namespace polymath::ops {
 
@@ -32,7 +32,7 @@ Tensor plain::target_log_probabilities(const Tensor& rows, Parameter& weight, Pa
 namespace {
 
 Tensor affine(const Tensor& rows, const Tensor& weight, const Parameter* bias) {
-  const Tensor result = product(rows.to(weight.scalar_type()), weight.t());
+  const Tensor result = ops::matmul(rows.to(weight.scalar_type()), weight.t());
   return bias != nullptr ? result.add_(bias->value()) : result;
 }
 
@@ -62,9 +62,9 @@ Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
   const Tensor result = affine(inputs, factor, bias);
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
     const Tensor rounded = gradient.to(factor.scalar_type());
-    weight.add_product(rounded, inputs);
+    weight.add_matmul(rounded, inputs);
     if (bias != nullptr) bias->gradient().add_(gradient.sum(0));
-    return std::vector{product(rounded, factor)};
+    return std::vector{ops::matmul(rounded, factor)};
   });
 }
 
@@ -107,9 +107,9 @@ Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
     const Tensor scales = (-gradient / sums).unsqueeze(1);
     const Tensor rounded = logits.to(factor.scalar_type());
-    weight.add_product(rounded, (rows * scales).to(factor.scalar_type()));
+    weight.add_matmul(rounded, (rows * scales).to(factor.scalar_type()));
     if (bias != nullptr) bias->gradient().addmv_(logits.t(), scales.squeeze(1));
-    return std::vector{product(rounded, factor).mul_(scales)};
+    return std::vector{ops::matmul(rounded, factor).mul_(scales)};
   });
 }
 

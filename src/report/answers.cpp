@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "corpus/evidence.hpp"
 #include "report/sections.hpp"
 
 namespace polymath::report {
@@ -10,12 +9,13 @@ namespace {
 /// By Origin::Kind. Each is also the class that colours it.
 constexpr auto kSources =
     std::to_array<std::string_view>({"vocabulary", "history", "triples", "texts", "infoboxes", "tables"});
+constexpr size_t kLongestEvidence = 600;
 constexpr float kLeastGate = 0.005;
 
 /// The distinct places that an answer copies from, in order.
 std::vector<Origin> citations_of(const Answer& answer) {
   std::vector<Origin> cited;
-  for (const Said& word : answer.words) {
+  for (const OutputToken& word : answer.tokens) {
     if (word.origin.kind != Origin::kVocabulary && std::ranges::count(cited, word.origin) == 0)
       cited.push_back(word.origin);
   }
@@ -23,44 +23,42 @@ std::vector<Origin> citations_of(const Answer& answer) {
 }
 
 /// A run of words from one place is one fact.
-Html coloured(const Answer& answer, const std::vector<Origin>& cited, const EncodedDialogue& dialogue) {
-  Html said;
-  const std::string_view text = answer.text;
-  size_t end = 0;
-  for (auto word = answer.words.begin(); word != answer.words.end();) {
-    const Origin origin = word->origin;
-    const size_t begin = text.find(word->text, end);
-    said.add("{}", text.substr(end, begin - end));
-    for (; word != answer.words.end() && word->origin == origin; ++word)
-      end = text.find(word->text, end) + word->text.size();
-    if (origin.kind == Origin::kVocabulary) {
-      said.add("{}", text.substr(begin, end - begin));
-      continue;
-    }
-    said.add(R"(<mark class="{}" title="{}" data-number="{}">{}</mark>)", kSources[origin.kind],
-             origin.describe(dialogue), std::ranges::find(cited, origin) - cited.begin() + 1,
-             text.substr(begin, end - begin));
+Html coloured(const Answer& answer, const std::vector<Origin>& cited) {
+  Html html;
+  const auto text = [&](int32_t begin, int32_t end) {
+    return with_line_breaks(slice(answer.text, {begin, end}));
+  };
+  int32_t done = 0;
+  for (size_t first = 0, end = 1; first < answer.tokens.size(); first = end++) {
+    const Origin origin = answer.tokens[first].origin;
+    while (end < answer.tokens.size() && answer.tokens[end].origin == origin) ++end;
+    if (origin.kind == Origin::kVocabulary) continue;
+    const int32_t begin = answer.bytes[first].begin;
+    html += text(std::exchange(done, answer.bytes[end - 1].end), begin);
+    html.add(R"(<mark class="{}" title="{}" data-number="{}">{}</mark>)", kSources[origin.kind],
+             answer.sources[first], std::ranges::find(cited, origin) - cited.begin() + 1, text(begin, done));
   }
-  return said;
+  html += text(done, count_of(answer.text));
+  return html;
 }
 
-Html sources_of(const std::vector<Origin>& cited, const Sample& sample) {
+Html sources_of(const std::vector<Origin>& cited, const Context& context) {
   Html items;
   for (const Origin origin : cited) {
     items.add(R"(<li class="{}"><code>{}</code> <bdi>{}</bdi></li>)", kSources[origin.kind],
-              origin.describe(*sample.dialogue), evidence_of(origin, *sample.dialogue));
+              source_of(origin, context), excerpt(evidence_of(origin, context), kLongestEvidence));
   }
   return items.empty() ? items : Html(R"(<ol class="sources">{}</ol>)", items);
 }
 
 /// Over each word, a bar that the sources share as they shared its probability.
-Html gates_of(const Answer& answer) {
+Html gates_of(const Explanation& shown) {
   Html steps;
-  for (size_t word = 0; word < answer.gates.size(); ++word) {
+  for (size_t word = 0; word < shown.gates.size(); ++word) {
     Html bars, shares;
     float top = 1;
     for (size_t kind = kSources.size(); kind-- > 0;) {
-      const float gate = answer.gates[word][kind];
+      const float gate = shown.gates[word][kind];
       if (!(gate >= kLeastGate)) continue;
       top -= gate;
       bars.add(R"(<rect class="{}" y="{:.3f}" width="1" height="{:.3f}"/>)", kSources[kind], top, gate);
@@ -68,23 +66,24 @@ Html gates_of(const Answer& answer) {
     }
     steps.add(
         R"(<span title="{}"><svg viewBox="0 0 1 1" preserveAspectRatio="none">{}</svg><bdi>{}</bdi></span>)",
-        shares, bars, answer.words[word].text);
+        shares, bars, shown.answer.tokens[word].text);
   }
   return steps;
 }
 
-Html answer_of(const Answer& answer, const Sample& sample, bool is_first) {
+Html answer_of(const ShownAnswer& shown, const Sample& sample, bool is_first) {
+  const Answer& answer = shown.answer;
   const std::vector<Origin> cited = citations_of(answer);
-  const bool exact =
-      std::ranges::equal(answer.words, sample.response(), {}, &Said::text,
-                         [&](const auto& token) { return sample.dialogue->spelling(token.word); });
+  const char* badge = answer.truncated                      ? "cut short"
+                      : answer.text == sample.response.text ? "word for word"
+                                                            : nullptr;
   Html html(R"(<div class="answer"><span class="label">{}</span>{}<p class="said" dir="auto">{}</p>{}</div>)",
-            answer.author.empty() ? "answer" : answer.author,
-            exact ? Html(R"( <span class="badge">word for word</span>)") : Html(),
-            coloured(answer, cited, *sample.dialogue), sources_of(cited, sample));
-  if (answer.gates.empty()) return html;
+            shown.author.empty() ? "answer" : shown.author,
+            badge != nullptr ? Html(R"( <span class="badge">{}</span>)", badge) : Html(),
+            coloured(answer, cited), sources_of(cited, sample.context));
+  if (shown.gates.empty()) return html;
   html.add(R"(<details class="gates"{}><summary>gates</summary><div dir="auto">{}</div></details>)",
-           is_first ? " open" : "", gates_of(answer));
+           is_first ? " open" : "", gates_of(shown));
   return html;
 }
 
@@ -92,9 +91,9 @@ Html answer_of(const Answer& answer, const Sample& sample, bool is_first) {
 Html legend_of(const std::vector<Example>& examples) {
   std::array<bool, kSources.size()> used{};
   for (const Example& example : examples) {
-    for (const Answer& answer : example.answers) {
-      for (const Said& word : answer.words) used[word.origin.kind] = true;
-      for (const Gates& gates : answer.gates) {
+    for (const ShownAnswer& shown : example.answers) {
+      for (const OutputToken& token : shown.answer.tokens) used[token.origin.kind] = true;
+      for (const Gates& gates : shown.gates) {
         for (size_t kind = 0; kind < gates.size(); ++kind)
           used[kind] = used[kind] || gates[kind] >= kLeastGate;
       }
@@ -120,9 +119,10 @@ Html answers_of(const Findings& findings) {
       findings.examples.size(), with_commas(findings.samples), findings.data, oracle_mark(findings.oracle),
       legend_of(findings.examples));
   for (const auto& [sample, answers] : findings.examples) {
-    Html pair = gold_of(sample);
-    for (const Answer& answer : answers) pair += answer_of(answer, sample, &answer == answers.data());
-    html.add("<article class=\"card\">{}<div class=\"pair\">{}</div></article>\n", context_of(sample), pair);
+    Html pair = gold_of(sample.response);
+    for (const ShownAnswer& answer : answers) pair += answer_of(answer, sample, &answer == answers.data());
+    html.add("<article class=\"card\">{}<div class=\"pair\">{}</div></article>\n", history_of(sample.context),
+             pair);
   }
   return html;
 }

@@ -63,10 +63,10 @@ struct Plot {
   }
 
   /// Rules across the chart of one run, or marks on its line among others. Close rules share a label.
-  Html halvings(const Curve& curve, const std::vector<Epoch>& epochs, bool alone) const {
+  Html halvings(const Curve& curve, const std::vector<EpochEvent>& epochs, bool alone) const {
     Html svg;
     double free_from = 0;
-    for (const Epoch& epoch : epochs) {
+    for (const EpochEvent& epoch : epochs) {
       const double at = x.place(static_cast<double>(epoch.step));
       Html mark = alone ? Html(R"(<path class="rule" d="M{:.1f} {}V{}"/>)", at, kTop, kBottom)
                         : Html(R"(<path d="M{:.1f} {:.1f}l-5 -9h10z"/>)", at, height_at(curve, epoch.step));
@@ -75,15 +75,15 @@ struct Plot {
         free_from = at + kLabelWidth;
       }
       svg.add(R"(<g class="halving"><title>halved to {:g} after epoch {}, step {}</title>{}</g>)",
-              epoch.learning_rate, epoch.number, epoch.step, mark);
+              epoch.learning_rate, epoch.epoch, epoch.step, mark);
     }
     return svg;
   }
 
-  Html best(const Curve& curve, const Epoch& epoch) const {
+  Html best(const Curve& curve, const EpochEvent& epoch) const {
     return Html(
         R"(<circle class="best" cx="{:.1f}" cy="{:.1f}" r="7"><title>the best epoch, {}</title></circle>)",
-        x.place(static_cast<double>(epoch.step)), height_at(curve, epoch.step), epoch.number);
+        x.place(static_cast<double>(epoch.step)), height_at(curve, epoch.step), epoch.epoch);
   }
 };
 
@@ -116,7 +116,7 @@ Html chart(const Figure& figure, const std::vector<Line>& lines) {
     const Curve& own = run->*curve;
     if (own.points().empty()) continue;
     Html marks = plot.halvings(own, run->halvings, alone);
-    if (const std::optional<Epoch> best = run->best; best && alone && of_validation)
+    if (const std::optional<EpochEvent> best = run->best; best && alone && of_validation)
       marks += plot.best(own, *best);
     svg.add(R"(<g class="line {}"><title>{}</title>{}{}</g>)", classes_of(style), name, plot.line(own, alone),
             marks);

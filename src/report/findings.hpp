@@ -4,23 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "corpus/attribution.hpp"
 #include "evaluation/scores.hpp"
+#include "samples/explanation.hpp"
+#include "samples/sample.hpp"
 
 // What trained models made of some data, in terms that need no LibTorch.
 namespace polymath::report {
 
-struct Answer {
+struct ShownAnswer : Explanation {
   std::string author;  ///< the variant, in a sweep
-  std::vector<Said> words;
-  std::string text;          ///< the words as the corpus would join them
-  std::vector<Gates> gates;  ///< of each word
-  std::vector<HeatMap> heat_maps;
 };
 
 struct Example {
   Sample sample;
-  std::vector<Answer> answers;
+  std::vector<ShownAnswer> answers;
 };
 
 struct Findings {

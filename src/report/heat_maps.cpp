@@ -55,14 +55,14 @@ Html figure_of(const HeatMap& map) {
 /// More maps come first, and then more facts copied from knowledge.
 float interest_of(const Example& example) {
   float interest = 0;
-  for (const Answer& answer : example.answers) {
-    if (answer.heat_maps.empty()) continue;
+  for (const ShownAnswer& shown : example.answers) {
+    if (shown.heat_maps.empty()) continue;
     std::set<Origin> cited;
-    for (const Said& word : answer.words) {
+    for (const OutputToken& word : shown.answer.tokens) {
       if (word.origin.kind > Origin::kTurn) cited.insert(word.origin);
     }
     const auto copied = static_cast<float>(cited.size());
-    interest += static_cast<float>(answer.heat_maps.size()) + copied / (1 + copied);
+    interest += static_cast<float>(shown.heat_maps.size()) + copied / (1 + copied);
   }
   return interest;
 }
@@ -78,15 +78,16 @@ Html heat_maps_of(const Findings& findings) {
   for (const size_t index : heaviest(interests, findings.examples.front().answers.size() == 1 ? 3 : 1)) {
     const auto& [sample, answers] = findings.examples[index];
     Html maps;
-    for (const Answer& answer : answers) {
+    for (const ShownAnswer& shown : answers) {
       Html figures;
-      for (const HeatMap& map : answer.heat_maps) figures += figure_of(map);
+      for (const HeatMap& map : shown.heat_maps) figures += figure_of(map);
       if (figures.empty()) continue;
-      if (!answer.author.empty()) maps.add("<h4>{}</h4>", answer.author);
+      if (!shown.author.empty()) maps.add("<h4>{}</h4>", shown.author);
       maps.add(R"(<div class="maps">{}</div>)", figures);
     }
     if (!maps.empty())
-      cards.add("<article class=\"card\">{}{}{}</article>\n", context_of(sample), gold_of(sample), maps);
+      cards.add("<article class=\"card\">{}{}{}</article>\n", history_of(sample.context),
+                gold_of(sample.response), maps);
   }
   if (cards.empty()) return note("The model has no heat map for these samples.");
   return Html(R"(<p class="key">Of the samples above, those with the most to show.</p>{})", cards);

@@ -9,7 +9,7 @@
 // A page has no script, and refers to nothing outside itself.
 namespace polymath::report {
 
-std::string page_of(const RunRecord& run, std::string_view state, const Findings& findings);
+std::string page_of(const RunRecord& run, const Findings& findings);
 std::string page_of(const sweep::Sweep& sweep, const Findings& findings);
 
 }  // namespace polymath::report

@@ -44,38 +44,47 @@ Html logged_scores(const RunRecord& run) {
   tiles += tile("perplexity", run.best->perplexity);
   return Html(
       R"(<p class="key">On the valid split, as logged for the best epoch.{}{}</p><dl class="tiles">{}</dl>)",
-      run.oracle ? "" : " The log does not say whether its knowledge was an oracle.",
-      oracle_mark(run.oracle.value_or(false)), tiles);
+      run.start.oracle ? "" : " The log does not say whether its knowledge was an oracle.",
+      oracle_mark(run.start.oracle.value_or(false)), tiles);
 }
 
-Facts facts_of(const RunRecord& run, std::string_view state) {
+/// Empty where the folder no longer tells.
+std::string_view state_of(const RunRecord& run) {
+  const RunStatus status(run.folder);
+  if (status.is_training) return "training";
+  if (!status.settings || (!status.newest && run.best)) return "";
+  return status.finish != Finish::kNotYet ? "finished" : "unfinished";
+}
+
+Facts facts_of(const RunRecord& run) {
   Facts facts;
-  if (!run.model.empty()) facts.emplace_back("model", run.model);
-  if (!state.empty()) facts.emplace_back("state", state);
-  if (run.parameters == 0) return facts;
-  facts.emplace_back("parameters", with_commas(run.parameters));
+  if (!run.identity.model.empty()) facts.emplace_back("model", run.identity.model);
+  if (const std::string_view state = state_of(run); !state.empty()) facts.emplace_back("state", state);
+  if (run.starts == 0) return facts;
+  facts.emplace_back("parameters", with_commas(run.start.parameters));
   facts.emplace_back("steps logged", with_commas(run.steps));
   if (run.skipped > 0) facts.emplace_back("steps skipped", with_commas(run.skipped));
-  facts.emplace_back("epochs", with_commas(run.last.number));
-  if (run.best) facts.emplace_back("best epoch", with_commas(run.best->number));
+  facts.emplace_back("epochs", with_commas(run.epochs.empty() ? 0 : run.epochs.back().epoch));
+  if (run.best) facts.emplace_back("best epoch", with_commas(run.best->epoch));
   facts.emplace_back("halvings", std::to_string(run.halvings.size()));
-  facts.emplace_back("ranks", fmt::format("{} on {}", run.ranks, run.device));
+  facts.emplace_back("ranks", fmt::format("{} on {}", run.start.ranks, run.start.device));
   return facts;
 }
 
-Html settings_of(const Path& run) {
-  const Path file = run / "config.toml";
+Html settings_of(const RunFolder& run) {
+  const Path file = run.configuration_file();
   if (!exists(file)) return {};
   return Html("<details><summary>config.toml</summary>{}</details>", lines_of(read_file(file, kLongestLine)));
 }
 
 }  // namespace
 
-std::string page_of(const RunRecord& run, std::string_view state, const Findings& findings) {
-  return page("run", run.folder, facts_of(run, state),
+std::string page_of(const RunRecord& run, const Findings& findings) {
+  return page("run", run.folder.path, facts_of(run),
               {{"scores", "Scores",
                 findings.scores ? measured_scores(*findings.scores, findings.data) : logged_scores(run)},
-               {"curves", "Curves", curves_of({{&run, run.model}}, run.oracle.value_or(findings.oracle))},
+               {"curves", "Curves",
+                curves_of({{&run, run.identity.model}}, run.start.oracle.value_or(findings.oracle))},
                {"answers", "Answers", answers_of(findings)},
                {"heat-maps", "Heat maps", heat_maps_of(findings)},
                {"settings", "Settings", settings_of(run.folder)}});

@@ -30,8 +30,12 @@ Html curves_of(const std::vector<Line>& lines, bool oracle);
 Html answers_of(const Findings& findings);
 Html heat_maps_of(const Findings& findings);
 
-/// A sample's name, the turns before it and its gold response.
-Html context_of(const Sample& sample);
-Html gold_of(const Sample& sample);
+Html with_line_breaks(std::string_view text);
+/// The same, with an ellipsis for what is past the limit.
+Html excerpt(std::string_view text, size_t most_characters);
+
+/// A sample's name and the turns before it.
+Html history_of(const Context& context);
+Html gold_of(const Response& response);
 
 }  // namespace polymath::report

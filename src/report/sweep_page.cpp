@@ -50,13 +50,13 @@ Html curves_of(const Sweep& sweep, bool oracle) {
   for (const sweep::Trial& trial : sweep.trials) {
     if (!trial.objection.empty()) continue;
     try {
-      runs.emplace_back(sweep.folder_of(trial).run(), points);
+      runs.emplace_back(RunFolder{sweep.folder_of(trial).run()}, points);
     } catch (const InputError& error) {
       notes += note(error.what());
       continue;
     }
     if (runs.back().steps == 0) continue;
-    oracle = oracle || runs.back().oracle.value_or(false);
+    oracle = oracle || runs.back().start.oracle.value_or(false);
     const auto style = static_cast<size_t>(std::ranges::find(variants, trial.variant) - variants.begin());
     if (lines.empty() || lines.back().style != style)
       legend.add(R"(<li class="{}">{}</li>)", classes_of(style), trial.variant);

@@ -217,7 +217,10 @@ Results results_of(const Sweep& sweep, const char* oracle_mark) {
           std::ranges::any_of(rows, &Row::oracle)};
 }
 
-std::string describe_results(const Sweep& sweep, Format format) {
+std::string describe_results(const Path& folder, const std::string& baseline, Format format) {
+  Sweep sweep = Sweep::load(folder);
+  if (!baseline.empty()) sweep.baseline = baseline;
+  sweep.refuse_unknown_baseline("--baseline");
   if (format == Format::kCsv) return as_csv(for_programs(sweep, rows_of(sweep)));
 
   const Results results = results_of(sweep, " (oracle knowledge)");

@@ -18,6 +18,7 @@ struct Results {
 
 /// `oracle_mark` follows the name of a variant whose knowledge was an oracle.
 Results results_of(const Sweep& sweep, const char* oracle_mark);
-std::string describe_results(const Sweep& sweep, Format format);
+/// An empty `baseline` stands for the sweep's own.
+std::string describe_results(const Path& folder, const std::string& baseline, Format format);
 
 }  // namespace polymath::sweep

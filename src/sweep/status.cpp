@@ -6,6 +6,7 @@
 #include <array>
 
 #include "checkpoints/lock.hpp"
+#include "runs/run_folder.hpp"
 #include "sweep/slurm.hpp"
 
 namespace polymath::sweep {
@@ -31,7 +32,7 @@ Status status_of(const Sweep& sweep, const Trial& trial, const std::map<std::str
     return {note ? State::kRequeued : State::kWaiting,
             running || reason == "None" ? "job " + id : fmt::format("job {} ({})", id, reason), true};
   }
-  if (FolderLock::seems_held(folder.run()) && (runs_here || job)) return {State::kRunning, "", true};
+  if (RunFolder{folder.run()}.is_training() && (runs_here || job)) return {State::kRunning, "", true};
   if (failed) return {State::kFailed, *note};
   if (job) {
     return {State::kFailed, fmt::format("its job was cancelled, killed or ran out of time; see {}",
@@ -80,6 +81,11 @@ std::string count_states(const std::vector<Status>& statuses) {
 
 std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses) {
   return fmt::format("{}\n{}\n", as_text(status_table(sweep, statuses)), count_states(statuses));
+}
+
+std::string describe_status(const Path& folder) {
+  const Sweep sweep = Sweep::load(folder);
+  return describe_status(sweep, statuses_of(sweep, is_being_run(sweep)));
 }
 
 bool is_being_run(const Sweep& sweep) { return FolderLock::seems_held(sweep.folder); }

@@ -26,6 +26,9 @@ std::string count_states(const std::vector<Status>& statuses);
 /// Both, as text.
 std::string describe_status(const Sweep& sweep, const std::vector<Status>& statuses);
 
+/// The same, of the sweep in a folder.
+std::string describe_status(const Path& folder);
+
 bool is_being_run(const Sweep& sweep);
 
 }  // namespace polymath::sweep

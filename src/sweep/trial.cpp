@@ -96,19 +96,15 @@ class Attempt {
   }
 
   DialogueOverlaps count_overlaps() const {
-    std::vector<Words> answers;
-    LineReader reader(folder_.answers());
-    while (const auto line = reader.next()) {
-      const JsonDocument json(*line, folder_.answers().string(), reader.number());
-      Words& tokens = answers.emplace_back();
-      for (const Json& token : json.root().at("tokens").items()) tokens.push_back(token.string());
-    }
+    std::vector<std::string> answers;
+    for (LineReader reader(folder_.answers()); const auto line = reader.next();) answers.emplace_back(*line);
     const Pack pack = open_pack();
     const auto dataset = pack.split(trial_.split);
     const std::vector<int64_t> samples = select_samples(*dataset, trial_.data);
     if (answers.size() != samples.size())
       fail("{}: has {} answers for {} samples", folder_.answers().string(), answers.size(), samples.size());
-    const std::vector<Overlap> each = Scorer(*dataset, samples, pack.lexicon()).overlaps(answers);
+    const std::vector<Overlap> each =
+        Scorer(*dataset, samples, pack.lexicon()).overlaps(predictions_of(answers));
 
     DialogueOverlaps overlaps;
     uint64_t hash = 0;
@@ -151,6 +147,17 @@ ExitStatus run_trial(const TrialFolder& folder, int64_t ranks, const StopWish& w
   }
   write_file(folder.note(), TrialFolder::kStopped);
   return kRequeue;
+}
+
+ExitStatus run_task(const Path& sweep, const std::vector<std::string>& trials,
+                    const StopWish& wants_to_stop) {
+  const auto number_in = [](const char* variable) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? std::strtol(text, nullptr, 10) : -1;
+  };
+  const int64_t index = number_in("SLURM_ARRAY_TASK_ID");
+  if (index < 0 || index >= std::ssize(trials)) refuse("`sweep task` is for the jobs that a sweep submits");
+  return run_trial(Sweep{sweep}.folder_of({.name = trials[index]}), number_in("SLURM_NTASKS"), wants_to_stop);
 }
 
 }  // namespace polymath::sweep

@@ -12,4 +12,7 @@ void prepare(const TrialFolder& folder, const Trial& trial);
 /// Trains and scores a prepared trial, and notes in its folder how that ended.
 ExitStatus run_trial(const TrialFolder& folder, int64_t ranks, const StopWish& wants_to_stop);
 
+/// The same for the one of `trials` that this task of a Slurm array stands for.
+ExitStatus run_task(const Path& sweep, const std::vector<std::string>& trials, const StopWish& wants_to_stop);
+
 }  // namespace polymath::sweep

@@ -6,7 +6,7 @@
 
 #include "ops/adam.hpp"
 #include "ops/parameter.hpp"
-#include "training/settings.hpp"
+#include "runs/train_settings.hpp"
 
 namespace polymath {
 

@@ -22,7 +22,7 @@ TEST(CheckpointStore, WhatIsChangedAfterLettingGoIsNotWritten) {
     std::vector<float> live = expected;
     store.save(step, {.arrays = arrays_of(live)}, std::nullopt);
     std::this_thread::sleep_for(std::chrono::microseconds(step * step * 100));
-    store.let_go();
+    store.release_buffers();
     std::ranges::fill(live, -1.0F);
     store.wait();
     ASSERT_TRUE(store.load_newest([&](const ArchiveReader& archive) {

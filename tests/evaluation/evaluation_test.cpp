@@ -36,10 +36,14 @@ class Scoring : public testing::Test {
  protected:
   Scores score(std::string_view lines, const std::vector<Words>& answers,
                const ScoringOptions& options = {}) {
-    const auto dataset = open_dataset(scratch.write("test.jsonl", lines), "test", TokenizerKind::kWhitespace);
+    const auto dataset = encode_dataset(scratch.write("test.jsonl", lines), {TokenizerKind::kWhitespace});
+    std::vector<Prediction> predictions;
+    predictions.reserve(answers.size());
+    for (const Words& words : answers)
+      predictions.push_back({fmt::format("{}", fmt::join(words, " ")), words});
     std::vector<int64_t> samples(answers.size());
     std::iota(samples.begin(), samples.end(), 0);
-    return Scorer(*dataset, samples, lexicon, options).score(answers);
+    return Scorer(*dataset, samples, lexicon, options).score(predictions);
   }
 
   Scratch scratch;
@@ -66,6 +70,12 @@ TEST_F(Scoring, AWordOfTheResponseIsNoFalseEntityWhereNoneAreGiven) {
       {{"Ash", "Trained"}});
   EXPECT_DOUBLE_EQ(scores.overlap.strict_entities.f1(), 100);
   EXPECT_EQ(scores.exact, 1);
+}
+
+TEST_F(Scoring, ExactComparesTheTextAndNotTheWords) {
+  const Scores scores = score(R"({"id": "1", "turns": [{"text": "q"}, {"text": "a\nb"}]})", {{"a", "b"}});
+  EXPECT_DOUBLE_EQ(scores.paper.rouge_l, 100);
+  EXPECT_EQ(scores.exact, 0);
 }
 
 TEST_F(Scoring, VarietyAndEntityScoresAsWorkedOnPaper) {

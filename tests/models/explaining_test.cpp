@@ -2,10 +2,10 @@
 #include <map>
 #include <numeric>
 
-#include "cli/configuration.hpp"
-#include "corpus/lexicon_builder.hpp"
-#include "decoding/passes.hpp"
+#include "inference/configuration.hpp"
+#include "inference/passes.hpp"
 #include "models/model.hpp"
+#include "samples/lexicon_builder.hpp"
 #include "tests/models/variants.hpp"
 #include "tests/random_dialogues.hpp"
 #include "tests/support.hpp"
@@ -59,18 +59,15 @@ class Explaining : public testing::TestWithParam<Variant> {
  protected:
   Explaining() {
     RandomDialogues source(2);
-    LexiconBuilder builder({.vocabulary = 6});
+    LexiconBuilder builder({}, {.words = 6});
     std::string lines;
     while (dialogues.size() < 16) {
       lines += format_dialogue(dialogues.emplace_back(source.next())) + "\n";
-      builder.add(*encoded(dialogues.back()));
+      builder.add(encoded(dialogues.back()));
     }
     lexicon = builder.finish();
-    dataset = open_dataset(scratch.write("dialogues.jsonl", lines), "", lexicon.tokenizer);
-    numbers.resize(dataset->entries().size());
-    std::iota(numbers.begin(), numbers.end(), 0);
-    model = parse_configuration(GetParam().toml, "test", {})->model->build(lexicon);
-    model->parameters().initialize(1);
+    data = select(encode_dataset(scratch.write("dialogues.jsonl", lines), {}), {});
+    model = build_model(GetParam().toml, lexicon);
     model->parameters().values().mul_(2);  // so that the answers differ
   }
 
@@ -78,8 +75,8 @@ class Explaining : public testing::TestWithParam<Variant> {
   Scratch scratch;
   std::vector<Dialogue> dialogues;
   Lexicon lexicon;
-  std::unique_ptr<Dataset> dataset;
-  std::vector<int64_t> numbers;
+  Selection data;
+  const std::vector<int64_t>& numbers = data.samples;
   std::shared_ptr<Model> model;
 };
 
@@ -90,7 +87,8 @@ TEST_P(Explaining, EachTokenIsInTheVocabularyOrInTheSourceThatItCites) {
     // The penalty soon uses the vocabulary up, so that even an untrained model turns to copying.
     const SearchSettings settings{
         .beam = beam, .draws = draws, .max_words = 12, .min_words = 12, .repeat_penalty = 100};
-    for (const std::string& line : Pass{world, *model, *dataset, numbers}.answer(lexicon, settings)) {
+    const Assistant assistant(*model, settings);
+    for (const std::string& line : Pass{world, assistant, data}.answer()) {
       const JsonDocument json(line, "an answer");
       const Json answer = json.root();
       Sources input(dialogues.at(std::stoul(answer.at("id").string())), answer.at("turn").integer());
@@ -113,7 +111,7 @@ TEST_P(Explaining, EachTokenIsInTheVocabularyOrInTheSourceThatItCites) {
 }
 
 TEST_P(Explaining, GatesShareOutTheNextWordsProbability) {
-  const auto batch = model->collate(dataset->read(numbers), Purpose::kAnswering);
+  const auto batch = model->collate(data.dataset->read_contexts(numbers));
   const auto decoder = model->start_decoding(*batch);
   const std::vector<int64_t> reversed(numbers.rbegin(), numbers.rend());
   decoder->advance(reversed, std::vector<int64_t>(numbers.size(), kBegin));
@@ -127,24 +125,24 @@ TEST_P(Explaining, GatesShareOutTheNextWordsProbability) {
     for (int64_t word = kSpecialWords; word < next.size(1); ++word) {
       const float probability = ops::floats(next)[row * next.size(1) + word];
       if (probability < 1e-6) continue;
-      const Said said = decoder->say(row, word);
+      const OutputToken said = decoder->token(row, word);
       EXPECT_GT(gates[said.origin.kind], 0);
       if (lexicon.words.id(said.text) == kUnknown) copied += probability;
     }
     EXPECT_LE(copied, 1 - gates[Origin::kVocabulary] + 1e-4);
 
-    const EncodedDialogue::Sample view = batch->samples[reversed[row]].view;
-    for (const auto& [kind, span] : {std::pair(Origin::kTriple, view.facts),
-                                     {Origin::kText, view.text},
-                                     {Origin::kField, view.fields},
-                                     {Origin::kCell, view.cells}})
-      EXPECT_TRUE(!span.empty() || gates[kind] < 1e-6) << "a gate is open to nothing";
+    const Context& context = batch->contexts[reversed[row]];
+    for (const auto& [kind, size] : {std::pair(Origin::kTriple, context.triples.size()),
+                                     {Origin::kPassage, context.passages.size()},
+                                     {Origin::kField, context.fields.size()},
+                                     {Origin::kCell, context.cells.size()}})
+      EXPECT_TRUE(size > 0 || gates[kind] < 1e-6) << "a gate is open to nothing";
   }
 }
 
 TEST_P(Explaining, HeatMapsHaveAWeightForEachRowAndColumn) {
-  for (const Sample& sample : dataset->read(numbers)) {
-    for (const HeatMap& map : model->heat_maps(*model->collate({sample}, Purpose::kScoring))) {
+  for (const Sample& sample : data.dataset->read(numbers)) {
+    for (const HeatMap& map : model->heat_maps(sample)) {
       EXPECT_EQ(map.weights.size(), map.rows.size() * map.columns.size()) << map.title;
       EXPECT_THAT(map.weights, testing::Each(testing::AllOf(testing::Ge(0), testing::Le(1.0001))))
           << map.title;
@@ -155,14 +153,12 @@ TEST_P(Explaining, HeatMapsHaveAWeightForEachRowAndColumn) {
 INSTANTIATE_TEST_SUITE_P(, Explaining, testing::ValuesIn(variants()), testing::PrintToStringParamName());
 
 TEST(KokHanHeatMaps, AreTheAttentionAlongEachKindOfEdge) {
-  const auto dialogue = encoded(dialogue_of(R"({"id": "1",
+  const Sample sample = sample_of(dialogue_of(R"({"id": "1",
       "turns": [{"speaker": "user", "text": "near Fort or Elm"}, {"speaker": "system", "text": "Ash"}],
       "knowledge": {"tables": {"inns": [{"name": "Ash", "near": "Fort"}, {"name": "Elm"}], "sights": [{"name": "Fort"}]}}})"));
   const Lexicon lexicon{.tables = Vocabulary({"sights", "inns"})};
-  const auto model = parse_configuration(std::string(kKokHan), "test", {})->model->build(lexicon);
-  model->parameters().initialize(1);
   const at::NoGradGuard no_gradient;
-  const auto maps = model->heat_maps(*model->collate({sample_of(dialogue)}, Purpose::kScoring));
+  const auto maps = build_model(kKokHan, lexicon)->heat_maps(sample);
   ASSERT_EQ(maps.size(), 3U);
   using testing::_, testing::ElementsAre;
 

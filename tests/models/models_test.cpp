@@ -1,9 +1,9 @@
 // What must hold of every model and every ablation.
 #include <set>
 
-#include "cli/configuration.hpp"
-#include "corpus/lexicon_builder.hpp"
+#include "inference/configuration.hpp"
 #include "models/model.hpp"
+#include "samples/lexicon_builder.hpp"
 #include "tests/models/variants.hpp"
 #include "tests/random_dialogues.hpp"
 #include "tests/runtime.hpp"
@@ -16,32 +16,30 @@ class AnyModel : public testing::TestWithParam<Variant> {
  protected:
   AnyModel() {
     RandomDialogues source(1);
-    LexiconBuilder builder({.vocabulary = 12});
+    LexiconBuilder builder({}, {.words = 12});
     for (int64_t number = 0; number < 24; ++number) {
       dialogues.push_back(source.next());
-      const auto dialogue = encoded(dialogues.back());
-      builder.add(*dialogue);
-      samples.push_back(sample_of(dialogue, dialogue->samples.size() - 1, number));
+      builder.add(encoded(dialogues.back()));
+      samples.emplace_back(sample_of(dialogues.back(), -1)).context.sample = number;
     }
     lexicon = builder.finish();
     model = build(GetParam().toml);
   }
 
   std::shared_ptr<Model> build(const std::string& toml) const {
-    auto built = parse_configuration(toml, "test", {})->model->build(lexicon);
-    built->parameters().initialize(1);
-    built->parameters().values().mul_(
-        1.5);  // so that inputs matter more than they do at the start of training
+    auto built = build_model(toml, lexicon);
+    built->parameters().values().mul_(1.5);  // so that inputs matter more than at the start of training
     return built;
   }
 
   static Tensor score(const Model& scorer, std::vector<Sample> some, std::optional<uint64_t> dropout = 5) {
-    return scorer.log_probabilities(*scorer.collate(std::move(some), Purpose::kScoring), dropout);
+    return scorer.log_probabilities(*scorer.collate_with_targets(std::move(some)), dropout);
   }
 
   /// Over two steps, since the second is the one that replays a graph on new inputs. Returns the largest
   /// difference.
-  double expect_like_plain(const ops::Runtime& tested, double tolerance) const {
+  double expect_like_plain(const ops::Runtime& tested, double tolerance = 1e-4,
+                           double gradient_tolerance = 1e-4) const {
     const auto run = [&](const ops::Runtime& runtime) {
       const UsingRuntime scope(runtime);
       const auto own = build(GetParam().toml);
@@ -49,20 +47,21 @@ class AnyModel : public testing::TestWithParam<Variant> {
       std::vector<Tensor> scores;
       for (const uint64_t dropout : {5, 6})
         own->parameters().backward(scores.emplace_back(score(*own, samples, dropout)).mean());
-      return std::pair(at::cat(scores).cpu(), own->parameters().gradients());
+      return std::pair(at::cat(scores).cpu(), own->parameters().gradients().cpu());
     };
     const auto [scores, gradient] = run(tested);
     const auto [plain_scores, plain_gradient] = run({.tuned = false});
     EXPECT_GT(plain_scores.min().item<double>(), -1000);
     EXPECT_TRUE(agrees(scores, plain_scores, tolerance));
-    EXPECT_TRUE(agrees(gradient, plain_gradient, tolerance));
+    EXPECT_TRUE(gradients_agree(model->parameters(), gradient, plain_gradient, gradient_tolerance));
     return (scores - plain_scores).abs().max().item<double>();
   }
 
-  std::vector<Hypothesis> answer(std::vector<Sample> some, const SearchSettings& settings) const {
+  std::vector<Hypothesis> answer(const std::vector<Sample>& some, const SearchSettings& settings) const {
     const at::NoGradGuard no_gradient;
-    const auto batch = model->collate(std::move(some), Purpose::kAnswering);
-    return search(*model->start_decoding(*batch), std::ssize(batch->samples), settings);
+    std::vector<Context> contexts(some.size());
+    std::ranges::transform(some, contexts.begin(), &Sample::context);
+    return search(*model->start_decoding(*model->collate(contexts)), std::ssize(some), settings);
   }
 
   std::vector<Dialogue> dialogues;
@@ -73,23 +72,23 @@ class AnyModel : public testing::TestWithParam<Variant> {
 
 std::string text_of(const Hypothesis& hypothesis, const Sample& sample) {
   std::string text;
-  for (const Said& word : hypothesis.said)
-    text += fmt::format("{}({}) ", word.text, word.origin.describe(*sample.dialogue));
+  for (const OutputToken& word : hypothesis.tokens)
+    text += fmt::format("{}({}) ", word.text, source_of(word.origin, sample.context));
   return text;
 }
 
-TEST_P(AnyModel, TunedAgreesWithPlainUnderDropout) { expect_like_plain(runtime_under_test(), 1e-4); }
+TEST_P(AnyModel, TunedAgreesWithPlainUnderDropout) { expect_like_plain(runtime_under_test()); }
 
 TEST_P(AnyModel, PaddedLoopsForCudaGraphsAgreeWithPlain) {
   ops::Runtime runtime = runtime_under_test();
   runtime.graphs = true;
-  expect_like_plain(runtime, 1e-4);
+  expect_like_plain(runtime);
 }
 
 TEST_P(AnyModel, Bfloat16StaysNearPlain) {
   ops::Runtime runtime = runtime_under_test();
   runtime.bfloat16 = true;
-  EXPECT_GT(expect_like_plain(runtime, 0.15), 1e-4);
+  EXPECT_GT(expect_like_plain(runtime, 0.15, 0.15), 1e-4);
 }
 
 TEST_P(AnyModel, ASamplesLossAndGradientDoNotDependOnItsBatch) {
@@ -101,7 +100,7 @@ TEST_P(AnyModel, ASamplesLossAndGradientDoNotDependOnItsBatch) {
   std::vector<Tensor> alone;
   for (const Sample& sample : samples) parameters.backward(alone.emplace_back(score(*model, {sample})).sum());
   EXPECT_TRUE(agrees(at::cat(alone), together));
-  EXPECT_TRUE(agrees(parameters.gradients(), expected));
+  EXPECT_TRUE(gradients_agree(parameters, parameters.gradients(), expected, 1e-4));
   EXPECT_FALSE(agrees(score(*model, samples, 6), together));
 }
 
@@ -119,10 +118,9 @@ TEST_P(AnyModel, AnAnswerDependsNeitherOnItsBatchNorOnItsGoldResponse) {
     const auto together = answer(samples, settings);
     for (size_t index = 0; index < samples.size(); ++index) {
       Dialogue changed = dialogues[index];
-      changed.turns.resize(samples[index].view.turn);
+      changed.turns.resize(samples[index].context.turn());
       changed.turns.push_back({.text = "quite another response"});
-      const auto dialogue = encoded(changed);
-      const Sample sample = sample_of(dialogue, dialogue->samples.size() - 1);
+      const Sample sample = sample_of(changed, -1);
       EXPECT_EQ(text_of(answer({sample}, settings).front(), sample),
                 text_of(together[index], samples[index]));
     }
@@ -133,7 +131,7 @@ TEST_P(AnyModel, ABeamOfOneIsGreedyAndProbabilitiesSumToOne) {
   const at::NoGradGuard no_gradient;
   const auto found = answer(samples, {.max_words = 5, .allow_unknown = true});
   for (size_t index = 0; index < samples.size(); ++index) {
-    const auto batch = model->collate({samples[index]}, Purpose::kAnswering);
+    const auto batch = model->collate({samples[index].context});
     const auto decoder = model->start_decoding(*batch);
     std::vector<int64_t> words;
     while (words.size() < 5) {
@@ -143,13 +141,13 @@ TEST_P(AnyModel, ABeamOfOneIsGreedyAndProbabilitiesSumToOne) {
       if (next.argmax().item<int64_t>() == kEnd) break;
       words.push_back(next.argmax().item<int64_t>());
     }
-    EXPECT_EQ(found[index].words, words);
+    EXPECT_EQ(found[index].ids, words);
   }
 }
 
 TEST_P(AnyModel, AWideBeamFindsWhatExhaustiveSearchFinds) {
   const at::NoGradGuard no_gradient;
-  const auto batch = model->collate({samples[3]}, Purpose::kAnswering);
+  const auto batch = model->collate({samples[3].context});
   std::pair<double, std::vector<int64_t>> best{-1e30, {}};
   const std::function<void(std::vector<int64_t>, double)> explore = [&](std::vector<int64_t> words,
                                                                         double sum) {
@@ -173,7 +171,7 @@ TEST_P(AnyModel, AWideBeamFindsWhatExhaustiveSearchFinds) {
   };
   explore({}, 0);
   const Hypothesis found = answer({samples[3]}, {.beam = 100'000, .max_words = 3}).front();
-  EXPECT_EQ(found.words, best.second);
+  EXPECT_EQ(found.ids, best.second);
   EXPECT_NEAR(found.score, best.first, 1e-5);
 }
 
@@ -181,26 +179,13 @@ TEST_P(AnyModel, SearchKeepsToItsLimitsAndCitesWhatItCopies) {
   const auto found = answer(samples, {.beam = 2, .max_words = 5, .min_words = 4, .repeat_penalty = 1e6});
   for (size_t index = 0; index < samples.size(); ++index) {
     const Hypothesis& hypothesis = found[index];
-    EXPECT_THAT(hypothesis.words.size(), testing::AnyOf(4U, 5U));
-    EXPECT_EQ(std::set(hypothesis.words.begin(), hypothesis.words.end()).size(), hypothesis.words.size());
-    const EncodedDialogue& dialogue = *samples[index].dialogue;
-    for (const auto& [text, origin] : hypothesis.said) {
-      std::vector<std::string_view> there;
-      const auto add = [&](Span tokens) {
-        for (const auto& token : slice(dialogue.tokens, tokens))
-          there.push_back(dialogue.spelling(token.word));
-      };
-      if (origin.kind == Origin::kVocabulary)
-        there.assign(lexicon.words.words().begin(), lexicon.words.words().end());
-      if (origin.kind == Origin::kTurn) add(dialogue.turns[origin.index].tokens);
-      if (origin.kind == Origin::kText) add(dialogue.texts[origin.index].tokens);
-      if (origin.kind == Origin::kField) add(dialogue.fields[origin.index].tokens);
-      if (origin.kind == Origin::kCell) there = {dialogue.spelling(dialogue.cells[origin.index].value)};
-      if (origin.kind == Origin::kTriple) {
-        there = {dialogue.spelling(dialogue.triples[origin.index].head),
-                 dialogue.spelling(dialogue.triples[origin.index].tail)};
-      }
-      EXPECT_THAT(there, testing::Contains(text)) << origin.describe(dialogue);
+    EXPECT_THAT(hypothesis.ids.size(), testing::AnyOf(4U, 5U));
+    EXPECT_EQ(std::set(hypothesis.ids.begin(), hypothesis.ids.end()).size(), hypothesis.ids.size());
+    for (const auto& [text, origin] : hypothesis.tokens) {
+      EXPECT_TRUE(origin.kind == Origin::kVocabulary
+                      ? lexicon.words.id(text) != kUnknown
+                      : evidence_of(origin, samples[index].context).find(text) != std::string::npos)
+          << text << " is not in " << source_of(origin, samples[index].context);
     }
   }
 }
@@ -213,11 +198,10 @@ class WordByWord : public AnyModel {};
 TEST_P(WordByWord, SearchAndTrainingGiveAResponseTheSameProbability) {
   const SearchSettings settings{.beam = 2, .max_words = 4, .min_words = 4, .length_average = false};
   for (Dialogue& dialogue : dialogues) {
-    const auto before = encoded(dialogue, TokenizerKind::kWhitespace);
-    const Hypothesis found = answer({sample_of(before)}, settings).front();
+    const Hypothesis found = answer({sample_of(dialogue, 0, {TokenizerKind::kWhitespace})}, settings).front();
     dialogue.turns[1] = {};
-    for (const Said& word : found.said) dialogue.turns[1].text += word.text + "\t";
-    const Sample sample = sample_of(encoded(dialogue, TokenizerKind::kWhitespace));
+    for (const OutputToken& word : found.tokens) dialogue.turns[1].text += word.text + "\t";
+    const Sample sample = sample_of(dialogue, 0, {TokenizerKind::kWhitespace});
     EXPECT_NEAR(score(*model, {sample}, std::nullopt).narrow(0, 0, 4).sum().item<double>(), found.score,
                 1e-4);
   }

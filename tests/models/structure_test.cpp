@@ -5,6 +5,7 @@
 #include "common/hash.hpp"
 #include "models/kokhan/graph.hpp"
 #include "models/pretraining.hpp"
+#include "samples/answer.hpp"
 #include "tests/support.hpp"
 
 namespace polymath {
@@ -19,7 +20,7 @@ void expect_links(const std::vector<Edge>& edges, const Links& links) {
 }
 
 TEST(Graph, HasExactlyTheNodesAndEdgesOfTheRules) {
-  const auto dialogue = encoded(dialogue_of(R"({"id": "1",
+  const auto [context, response] = sample_of(dialogue_of(R"({"id": "1",
       "turns": [{"speaker": "user", "text": "near Fort please"}, {"speaker": "system", "text": "Ash"}],
       "knowledge": {"tables": {"inns": [{"name": "Ash", "price": null, "near": ["Fort", "Pier"]}, {"name": "Elm", "price": 5}],
                                "sights": [{"name": "Fort", "price": 5}]}}})"));
@@ -27,12 +28,12 @@ TEST(Graph, HasExactlyTheNodesAndEdgesOfTheRules) {
       {.words = Vocabulary({"near", "Ash", "5"}),
        .tables = Vocabulary({"inns"}),
        .tags = Vocabulary({"@inns.name", "@inns.near", "@inns.price", "@sights.name"})});
-  const kokhan::Graph graph(sample_of(dialogue), symbols, 100);
+  const kokhan::Graph graph(context, symbols, 100);
 
   std::vector<std::string> values;
   values.reserve(graph.nodes.size());
   for (const auto& node : graph.nodes)
-    values.emplace_back(node.value == kokhan::Graph::kNoValue ? "" : dialogue->spelling(node.value));
+    values.emplace_back(node.value == kokhan::Graph::kNoValue ? "" : context.spelling(node.value));
   //                                       0   1       2   3   4   5      6       7       8      9    10 11
   ASSERT_THAT(values,
               testing::ElementsAre("", "Fort", "", "", "", "Ash", "Fort", "Pier", "Elm", "5", "Fort", "5"));
@@ -42,15 +43,14 @@ TEST(Graph, HasExactlyTheNodesAndEdgesOfTheRules) {
   expect_links(graph.edges[kokhan::kInterKb], {{3, 4}});
   expect_links(graph.edges[kokhan::kDialogueKb], {{1, 6}, {1, 10}});
 
-  EXPECT_THAT(graph.nodes[0].symbols,
-              testing::ElementsAre(symbols.word("near"), symbols.speaker(Speaker::kUser), symbols.turn(0),
-                                   symbols.position(0)));
+  EXPECT_THAT(graph.nodes[0].symbols, testing::ElementsAre(symbols.word("near"), symbols.speaker(Role::kUser),
+                                                           symbols.turn(0), symbols.position(0)));
   EXPECT_EQ(graph.nodes[3].symbols[0], symbols.table("inns"));
   EXPECT_THAT(graph.nodes[7].symbols,
               testing::ElementsAre(symbols.word("Ash"), symbols.tag("@inns.near"), kUnknown, kPad));
   EXPECT_EQ(graph.nodes[9].table, 0);
   EXPECT_EQ(graph.nodes[11].table, kokhan::Graph::kUnseenTable);
-  EXPECT_EQ(graph.nodes[9].origin.describe(*dialogue), "tables.inns[1].price");
+  EXPECT_EQ(source_of(graph.nodes[9].origin, context), "tables.inns[1].price");
   EXPECT_EQ(graph.tags[graph.nodes[6].value], symbols.tag("@sights.name"));
 }
 

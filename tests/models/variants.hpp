@@ -7,12 +7,21 @@
 #include <vector>
 
 // Every model and every ablation, tiny.
+#include "inference/configuration.hpp"
+#include "models/model.hpp"
+
 namespace polymath {
 
 inline constexpr std::string_view kMske =
     "[model]\nname='mske'\nword=8\nentity=4\nposition=2\nhidden=8\nreadout=6\ngenerator=10\ndropout=0.2\n";
 inline constexpr std::string_view kKokHan = "[model]\nname='kokhan'\nhidden=8\nheads=2\n";
 inline constexpr std::string_view kWeave = "[model]\nname='weave'\nhidden=8\nheads=2\nmembers=2\n";
+
+inline std::shared_ptr<Model> build_model(std::string_view toml, const Lexicon& lexicon) {
+  auto model = Configuration(std::string(toml), "test").model->build(lexicon);
+  model->parameters().initialize(1);
+  return model;
+}
 
 struct Variant {
   std::string name;

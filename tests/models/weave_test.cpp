@@ -1,13 +1,11 @@
 // The parts of Weave that need no tensors.
+#include "models/weave/copy_state.hpp"
 #include "models/weave/history.hpp"
-#include "models/weave/trail.hpp"
 #include "tests/support.hpp"
 
 namespace polymath::weave {
 namespace {
 
-using testing::Contains;
-using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Not;
 
@@ -24,69 +22,70 @@ TEST(Shingles, MeasureOverlapWithOrWithoutSpaces) {
 
 class Inns : public testing::Test {
  protected:
-  const Scene::Cell& cell(std::string_view value) const {
-    return *std::ranges::find_if(scene.cells, [&](const Scene::Cell& one) { return spell(one) == value; });
+  const EncoderInput::Cell& cell(std::string_view value) const {
+    return *std::ranges::find_if(input.cells,
+                                 [&](const EncoderInput::Cell& one) { return spell(one) == value; });
   }
-  std::string_view spell(const Scene::Entry& entry) const {
-    return entry.word == Scene::kNone ? "" : sample.dialogue->spelling(entry.word);
+  std::string_view spell(const EncoderInput::Entry& entry) const {
+    return entry.word == EncoderInput::kNone ? "" : sample.context.spelling(entry.word);
   }
 
-  std::vector<std::string_view> flagged(const Trail& trail, Flag flag) const {
-    std::vector<int64_t> flags(scene.entries());
-    trail.write_flags(flags);
+  std::vector<std::string_view> flagged(const CopyState& state, Flag flag) const {
+    std::vector<int64_t> flags(input.entries());
+    state.write_flags(flags);
     std::vector<std::string_view> words;
-    for (int32_t entry = 0; entry < scene.entries(); ++entry) {
-      if ((flags[entry] >> flag & 1) != 0) words.push_back(spell(scene.entry(entry)));
+    for (int32_t entry = 0; entry < input.entries(); ++entry) {
+      if ((flags[entry] >> flag & 1) != 0) words.push_back(spell(input.entry(entry)));
     }
     return words;
   }
 
-  const Sample sample = sample_of(encoded(dialogue_of(R"({"id": "1",
+  const Sample sample = sample_of(dialogue_of(R"({"id": "1",
       "turns": [{"speaker": "user", "text": "is old ash 50 to 90 , by Fort"}, {"speaker": "system", "text": "Elm"}],
       "knowledge": {"triples": [["Fort", "built", "1400"]],
                     "tables": {"inns": [{"name": "Old Ash", "price": 80, "near": ["Fort", "Pier", "Mill"]},
-                                        {"name": "Elm", "price": 120}]}}})")));
+                                        {"name": "Elm", "price": 120}]}}})"));
   const Symbols symbols{{.words = Vocabulary({"is", "to", "Fort"}),
                          .tables = Vocabulary({"inns"}),
                          .tags = Vocabulary({"@inns.name", "@inns.price", "@inns.near"})}};
-  const Scene scene{sample, symbols, Recipe()};
+  const EncoderInput input{sample.context, symbols, Config()};
 };
 
 TEST_F(Inns, TriplesMakeARowAndAMissingColumnAnEmptyCell) {
   std::vector<std::string_view> values;
-  values.reserve(scene.cells.size());
-  for (const Scene::Cell& one : scene.cells) values.push_back(spell(one));
+  values.reserve(input.cells.size());
+  for (const EncoderInput::Cell& one : input.cells) values.push_back(spell(one));
   EXPECT_THAT(values, ElementsAre("Fort", "1400", "Old Ash", "80", "Fort", "Pier", "Mill", "Elm", "120", ""));
-  EXPECT_EQ(scene.rows.size(), 3U);
-  EXPECT_FALSE(scene.cells.back().copyable);
+  EXPECT_EQ(input.rows.size(), 3U);
+  EXPECT_FALSE(input.cells.back().copyable);
 }
 
 TEST_F(Inns, ANameIsHeardInAnyLetterCaseAndAnAmountIsComparedWithARange) {
-  EXPECT_THAT(cell("Old Ash").clues.symbols(), Contains(Symbols::clue(Clue::kMentioned, 1)));
-  EXPECT_EQ(spell(scene.tokens.at(cell("Old Ash").mention)), "ash");
-  EXPECT_THAT(cell("Elm").clues.symbols(), Contains(Symbols::clue(Clue::kMentioned, 0)));
-  const int32_t inside = Symbols::clue(Clue::kRange, 2);
-  EXPECT_THAT(cell("80").clues.symbols(), Contains(inside));
-  EXPECT_THAT(cell("120").clues.symbols(), Not(Contains(inside)));
+  EXPECT_THAT(cell("Old Ash").features.symbols(), Contains(Symbols::feature(Feature::kMentioned, 1)));
+  EXPECT_EQ(spell(input.tokens.at(cell("Old Ash").mention)), "ash");
+  EXPECT_THAT(cell("Elm").features.symbols(), Contains(Symbols::feature(Feature::kMentioned, 0)));
+  const int32_t inside = Symbols::feature(Feature::kRange, 2);
+  EXPECT_THAT(cell("80").features.symbols(), Contains(inside));
+  EXPECT_THAT(cell("120").features.symbols(), Not(Contains(inside)));
 }
 
 TEST_F(Inns, AValueIsCopiedFromKnowledgeEvenIfTheVocabularyAndTheHistoryHaveIt) {
-  EXPECT_GE(cell("Fort").choice, symbols.lexicon().words.size());
-  EXPECT_EQ(scene.tokens.back().choice, cell("Fort").choice);
-  EXPECT_FALSE(scene.tokens.back().copyable);
+  EXPECT_GE(cell("Fort").output_id, symbols.lexicon().words.size());
+  EXPECT_EQ(input.tokens.back().output_id, cell("Fort").output_id);
+  EXPECT_FALSE(input.tokens.back().copyable);
 }
 
 TEST_F(Inns, TheTrailFollowsAListAndAPhrase) {
-  Trail trail(scene);
-  EXPECT_THAT(flagged(trail, kSameRow), IsEmpty());
-  trail.say(cell("Old Ash").choice);
-  trail.say(cell("Fort").choice);
-  EXPECT_THAT(flagged(trail, kSameRow), ElementsAre("Old Ash", "80", "Fort", "Pier", "Mill"));
-  EXPECT_THAT(flagged(trail, kNextInList), ElementsAre("Pier"));
-  EXPECT_THAT(trail.clues().symbols(), Contains(Symbols::clue(Clue::kListLeft, 2)));
-  trail.say(scene.tokens[1].choice);
-  trail.say(scene.tokens[2].choice);
-  EXPECT_THAT(flagged(trail, kFollowsTwo), ElementsAre("ash"));
+  CopyState state(input);
+  EXPECT_THAT(flagged(state, kSameRow), IsEmpty());
+  state.append(cell("Old Ash").output_id);
+  state.append(cell("Fort").output_id);
+  EXPECT_THAT(flagged(state, kSameRow), ElementsAre("Old Ash", "80", "Fort", "Pier", "Mill"));
+  EXPECT_THAT(flagged(state, kNextInList), ElementsAre("Pier"));
+  EXPECT_THAT(state.features().symbols(), Contains(Symbols::feature(Feature::kListLeft, 2)));
+  state.append(input.tokens[1].output_id);
+  state.append(input.tokens[2].output_id);
+  EXPECT_THAT(flagged(state, kFollowsTwo), ElementsAre("ash"));
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class Operands {
 
   Parameter& parameter(std::vector<int64_t> shape) {
     ParameterSet& set = sets_.emplace_back();
-    Parameter& parameter = set.add("parameter", std::move(shape), {Start::kNormal, 0.3});
+    Parameter& parameter = set.add("parameter", std::move(shape), {Initializer::kNormal, 0.3});
     set.allocate();
     set.initialize(random_.bits());
     return parameter;
@@ -70,7 +70,9 @@ class Operands {
     (output.clamp_min(kMasked / 2) * noise(output.sizes())).sum().backward();
     std::vector<Tensor> all = {output.detach()};
     for (const Tensor& input : inputs_) all.push_back(input.grad());
-    for (const ParameterSet& set : sets_) all.push_back(set.gradients());
+    for (const ParameterSet& set : sets_) {
+      for (const Parameter& parameter : set.all()) all.push_back(parameter.gradient());
+    }
     return all;
   }
 
@@ -240,9 +242,9 @@ TEST(Product, AgreesWithBlasForAnyShapeAndLayout) {
     const Tensor right = matrix(depth, columns);
     const Tensor out = matrix(rows, columns);
     const Tensor expected = out + left.mm(right);
-    ops::cpu::add_product({ops::floats(left), left.stride(0), left.stride(1)},
-                          {ops::floats(right), right.stride(0), right.stride(1)}, {rows, depth, columns},
-                          {ops::floats(out), out.stride(0), out.stride(1)});
+    ops::cpu::add_matmul({ops::floats(left), left.stride(0), left.stride(1)},
+                         {ops::floats(right), right.stride(0), right.stride(1)}, {rows, depth, columns},
+                         {ops::floats(out), out.stride(0), out.stride(1)});
     ASSERT_TRUE(agrees(out, expected)) << rows << " by " << depth << " by " << columns;
   }
 }
@@ -272,8 +274,8 @@ TEST(VectorMath, ExponentialIsAccurateAndKeepsNan) {
 
 TEST(Parameter, SettlesOnceAfterItsLastUse) {
   ParameterSet parameters;
-  Parameter& early = parameters.add("early", {3, 3}, {Start::kNormal, 1});
-  Parameter& late = parameters.add("late", {3, 3}, {Start::kNormal, 1});
+  Parameter& early = parameters.add("early", {3, 3}, {Initializer::kNormal, 1});
+  Parameter& late = parameters.add("late", {3, 3}, {Initializer::kNormal, 1});
   parameters.allocate();
   parameters.initialize(1);
   const Tensor output = ops::linear(ops::linear(ops::linear(ops::zeros({2, 3}) + 1, early), late), late);

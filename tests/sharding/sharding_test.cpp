@@ -4,13 +4,10 @@
 #include "sharding/pack_format.hpp"
 #include "sharding/plan.hpp"
 #include "sharding/prefetcher.hpp"
-#include "tests/random_dialogues.hpp"
-#include "tests/support.hpp"
+#include "tests/contexts.hpp"
 
 namespace polymath {
 namespace {
-
-using testing::HasSubstr;
 
 std::string bytes_of(const EncodedDialogue& dialogue) {
   std::string bytes;
@@ -30,7 +27,7 @@ class Packed : public testing::Test {
     scratch.write("train.jsonl", lines);
     for (const char* name : {"valid.jsonl", "test.jsonl"})
       scratch.write(name, R"({"id": "x", "turns": [{"text": "held"}, {"text": "out"}]})");
-    write_pack(Corpus(scratch.path()), path, {.min_dialogues = 1});
+    write_pack({.source = scratch.path(), .out = path, .vocabulary = {.min_dialogues = 1}});
   }
 
   Scratch scratch;
@@ -44,8 +41,10 @@ TEST_F(Packed, HoldsEachDialogueAsItWasEncoded) {
   ASSERT_EQ(train->dialogues(), std::ssize(dialogues));
   size_t samples = 0;
   for (int64_t number = train->dialogues() - 1; number >= 0; --number) {
-    ASSERT_EQ(bytes_of(*train->dialogue(number)), bytes_of(*encoded(dialogues[number])));
-    samples += train->dialogue(number)->samples.size();
+    ASSERT_EQ(bytes_of(*train->dialogue(number)), bytes_of(encoded(dialogues[number])));
+    ASSERT_EQ(train->dialogue(number)->file, scratch.path() / "train.jsonl");
+    ASSERT_EQ(train->dialogue(number)->line, number + 1);
+    samples += train->dialogue(number)->retrievals.size();
   }
   EXPECT_EQ(train->entries().size(), samples);
   EXPECT_TRUE(train->oracle());
@@ -53,9 +52,29 @@ TEST_F(Packed, HoldsEachDialogueAsItWasEncoded) {
   EXPECT_EQ(pack.lexicon().words.id("held"), kUnknown);
 }
 
+TEST_F(Packed, GivesBackWhatWasRetrievedFromSharedKnowledge) {
+  const KnowledgeFiles files{
+      .tables = {scratch.write("inns.csv", "name,price\nred,75\nbay inn,750\n北京,4.5\né,75\n")},
+      .triples = {scratch.write("near.csv", "red,near,bay\n大学,in,北京\n")},
+      .texts = {scratch.write("bay.txt", "The red inn."), scratch.write("inn.txt", "750 元")},
+      .infoboxes = {scratch.write("boxes.json", R"({"Red": {"price": "75 元", "near": ["bay", "inn"]}})")}};
+  write_pack({.source = scratch.path(), .out = path, .knowledge = files, .rows = {2, 3}});
+  const Encoding encoding = sharing(read_store(files, {2, 3}));
+  const Selection train = select(Pack(path).split("train"), {});
+  for (const Context& context : train.dataset->read_contexts(train.samples)) {
+    const IndexEntry& entry = train.dataset->entries()[context.sample];
+    ASSERT_EQ(Seen(context), Seen(sample_of(dialogues[entry.dialogue], entry.index, encoding).context));
+    ASSERT_EQ(entry.triples, context.triples.size());
+    ASSERT_EQ(entry.cells, context.cells.size());
+    ASSERT_EQ(entry.history_words + entry.passage_words, context.tokens.size());
+  }
+}
+
 TEST_F(Packed, FingerprintFollowsTheContent) {
   const auto repack = [&](int64_t min_dialogues) {
-    write_pack(Corpus(scratch.path()), scratch.path() / "again.h5", {.min_dialogues = min_dialogues});
+    write_pack({.source = scratch.path(),
+                .out = scratch.path() / "again.h5",
+                .vocabulary = {.min_dialogues = min_dialogues}});
     return Pack(scratch.path() / "again.h5").fingerprint();
   };
   EXPECT_EQ(repack(1), Pack(path).fingerprint());
@@ -93,7 +112,8 @@ TEST_F(Packed, AFlippedBitIsRefusedUnlessNothingReadsIt) {
 TEST_F(Packed, SelectionKeepsWholeDialoguesAndSharesNest) {
   const auto train = Pack(path).split("train");
   const auto two_tables = select_samples(*train, {.min_tables = 2, .max_tables = 2});
-  for (const Sample& sample : train->read(two_tables)) ASSERT_EQ(sample.dialogue->tables.size(), 2U);
+  for (const int64_t sample : two_tables)
+    ASSERT_EQ(train->dialogue(train->entries()[sample].dialogue)->table_names(nullptr).size(), 2U);
   EXPECT_THAT(refusal_of([&] { select_samples(*train, {.min_tables = 3}); }),
               HasSubstr("data.min_tables = 3"));
 

@@ -20,7 +20,7 @@ class NodeLayout {
 
  private:
   int64_t key_of(size_t sample, int32_t node) const {
-    return Dropout::row_key(batch_.samples[sample].number, node);
+    return Dropout::row_key(batch_.contexts[sample].sample, node);
   }
 
   void number(size_t sample, int32_t node) {
@@ -109,39 +109,30 @@ void add_candidates(KokHanBatch& batch) {
   candidates.nodes = Ids(nodes);
 }
 
-/// Such an entity stays a plain word of the sketch, with no pointer loss.
-int64_t count_unspelled(const Sample& sample, const Graph& graph) {
-  const EncodedDialogue& dialogue = *sample.dialogue;
-  const auto& turn = dialogue.turns[sample.view.turn];
-  const auto unspelled = [&](const EncodedDialogue::Token& token) { return graph.tags[token.word] == kPad; };
-  if (turn.labelled != 0) return std::ranges::count_if(slice(dialogue.tokens, turn.entities), unspelled);
-  const auto later_cells = std::span(dialogue.cells).subspan(sample.view.cells.end);
-  return std::ranges::count_if(sample.response(), [&](const EncodedDialogue::Token& token) {
-    return unspelled(token) && std::ranges::count(later_cells, token.word, &EncodedDialogue::Cell::value) > 0;
-  });
-}
+}  // namespace
 
-void add_targets(KokHanBatch& batch, const Symbols& symbols, int64_t most_words) {
-  std::vector<std::vector<Targets::Target>> sketches(batch.samples.size());
+void KokHan::add_targets(Batch& any_batch, std::span<const Response> responses) const {
+  auto& batch = dynamic_cast<KokHanBatch&>(any_batch);
+  std::vector<std::vector<Targets::Target>> sketches(responses.size());
   for (size_t sample = 0; sample < sketches.size(); ++sample) {
     const Graph& graph = batch.graphs[sample];
-    for (const auto& token : batch.samples[sample].response()) {
-      const int64_t tag = graph.tags[token.word];
-      const int64_t symbol =
-          tag != kPad ? tag : symbols.word(batch.samples[sample].dialogue->spelling(token.word));
+    for (const auto& [text, word] : responses[sample].tokens) {
+      const int64_t symbol = graph.tag_for(word) != kPad ? graph.tag_for(word) : symbols_.word(text);
       sketches[sample].push_back({symbol, symbol});
     }
-    batch.unreachable_entities += count_unspelled(batch.samples[sample], graph);
+    // An entity that no cell spells stays a plain word of the sketch, with no pointer loss.
+    batch.unreachable_entities += std::ranges::count(
+        responses[sample].entities, kPad, [&](const auto& entity) { return graph.tag_for(entity.word); });
   }
-  batch.sketch = Targets(batch.samples, std::move(sketches), most_words);
+  batch.sketch = Targets(batch.contexts, std::move(sketches), config_.response_words);
   batch.targets = batch.sketch.size();
   batch.unknown_targets = batch.sketch.unknown();
 
   std::vector<int64_t> rows, owners, is_wrong;
   for (int64_t row = 0; row < batch.targets; ++row) {
-    if (batch.sketch.words[row] < symbols.first_tag()) continue;
+    if (batch.sketch.words[row] < symbols_.first_tag()) continue;
     const int64_t sample = batch.sketch.samples[row];
-    const Word entity = batch.samples[sample].response()[row - batch.sketch.spans[sample].begin].word;
+    const Word entity = responses[sample].tokens[row - batch.sketch.spans[sample].begin].word;
     rows.push_back(row);
     owners.push_back(sample);
     for (const Graph::Node* node : slice(batch.candidates.details, batch.candidates.spans[sample]))
@@ -151,17 +142,14 @@ void add_targets(KokHanBatch& batch, const Symbols& symbols, int64_t most_words)
   batch.entities = {Ids(rows), Lookup(owners, batch.candidates.spans).blocks, Ids(is_wrong)};
 }
 
-}  // namespace
-
-std::unique_ptr<Batch> KokHan::collate(std::vector<Sample> samples, Purpose purpose) const {
+std::unique_ptr<Batch> KokHan::collate(std::vector<Context> contexts) const {
   auto batch = std::make_unique<KokHanBatch>();
-  batch->samples = std::move(samples);
-  for (const Sample& sample : batch->samples)
-    batch->graphs.emplace_back(sample, symbols_, recipe_.history_words);
+  batch->contexts = std::move(contexts);
+  for (const Context& context : batch->contexts)
+    batch->graphs.emplace_back(context, symbols_, config_.history_words);
   batch->node_numbers = NodeLayout(*batch).numbers();
   for (const auto& types : edge_groups_) batch->edges.push_back(join_edges(*batch, types));
   add_candidates(*batch);
-  if (purpose == Purpose::kScoring) add_targets(*batch, symbols_, recipe_.response_words);
   return batch;
 }
 

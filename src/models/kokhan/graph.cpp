@@ -11,20 +11,19 @@ void link(std::vector<Edge>& edges, int32_t a, int32_t b) {
 }
 
 /// Returns each node's word.
-std::vector<Word> add_history(Graph& graph, const Sample& sample, const Symbols& symbols,
+std::vector<Word> add_history(Graph& graph, const Context& context, const Symbols& symbols,
                               int64_t most_words) {
-  const EncodedDialogue& dialogue = *sample.dialogue;
+  const int32_t last = count_of(context.turns) - 1;
   std::vector<Word> words;
-  for (int32_t turn = sample.view.turn - 1; turn >= 0 && std::ssize(words) < most_words; --turn) {
-    const auto tokens = slice(dialogue.tokens, dialogue.turns[turn].tokens);
+  for (int32_t turn = last; turn >= 0 && std::ssize(words) < most_words; --turn) {
+    const auto tokens = context.tokens_of(context.turns[turn].text);
     for (int64_t position = std::ssize(tokens) - 1; position >= 0 && std::ssize(words) < most_words;
          --position) {
       words.push_back(tokens[position].word);
-      graph.nodes.push_back(
-          {.symbols = {symbols.word(dialogue.spelling(words.back())),
-                       symbols.speaker(dialogue.turns[turn].speaker),
-                       symbols.turn(sample.view.turn - 1 - turn), symbols.position(position)},
-           .origin = {Origin::kTurn, turn}});
+      graph.nodes.push_back({.symbols = {symbols.word(context.spelling(words.back())),
+                                         symbols.speaker(context.turns[turn].role), symbols.turn(last - turn),
+                                         symbols.position(position)},
+                             .origin = {Origin::kTurn, turn}});
     }
   }
   std::ranges::reverse(words);
@@ -35,9 +34,9 @@ std::vector<Word> add_history(Graph& graph, const Sample& sample, const Symbols&
   return words;
 }
 
-void add_global_nodes(Graph& graph, const Sample& sample, const Symbols& symbols) {
-  for (const Word table : slice(sample.dialogue->tables, sample.view.tables)) {
-    const std::string_view name = sample.dialogue->spelling(table);
+void add_global_nodes(Graph& graph, const Context& context, const Symbols& symbols) {
+  for (const Word table : context.tables) {
+    const std::string_view name = context.spelling(table);
     const int32_t id = symbols.lexicon().tables.id(name);
     const auto node = static_cast<int32_t>(graph.nodes.size());
     for (int32_t other = graph.history_words; other < node; ++other) link(graph.edges[kInterKb], other, node);
@@ -48,26 +47,25 @@ void add_global_nodes(Graph& graph, const Sample& sample, const Symbols& symbols
 
 }  // namespace
 
-Graph::Graph(const Sample& sample, const Symbols& symbols, int64_t most_history_words)
-    : tags(sample.dialogue->words(), kPad) {
-  const EncodedDialogue& dialogue = *sample.dialogue;
+Graph::Graph(const Context& context, const Symbols& symbols, int64_t most_history_words)
+    : tags(context.strings.size(), kPad) {
   std::multimap<Word, int32_t> spoken;
-  for (const Word word : add_history(*this, sample, symbols, most_history_words))
+  for (const Word word : add_history(*this, context, symbols, most_history_words))
     spoken.emplace(word, spoken.size());
-  add_global_nodes(*this, sample, symbols);
+  add_global_nodes(*this, context, symbols);
 
-  std::vector<bool> names_a_row(dialogue.words());
+  std::vector<bool> names_a_row(tags.size());
   int32_t row_start = 0;
-  for (int32_t index = sample.view.cells.begin; index < sample.view.cells.end; ++index) {
-    const auto& cell = dialogue.cells[index];
+  for (int32_t index = 0; index < count_of(context.cells); ++index) {
+    const auto& cell = context.cells[index];
     const auto node = static_cast<int32_t>(nodes.size());
-    const bool starts_row = index == sample.view.cells.begin ||
-                            dialogue.cells[index - 1].table != cell.table ||
-                            dialogue.cells[index - 1].row != cell.row;
+    const Context::Row& row = context.rows[cell.row];
+    const bool starts_row = index == row.cells.begin;
     if (starts_row) row_start = node;
-    const int32_t global = history_words + cell.table;
-    const int64_t value = symbols.word(dialogue.spelling(cell.value));
-    const int64_t tag = symbols.tag(tag_of(dialogue, cell));
+    const int32_t global = history_words + row.table;
+    const int64_t value = symbols.word(context.spelling(cell.value));
+    const int64_t tag =
+        symbols.tag(tag_of(context.spelling(context.tables[row.table]), context.spelling(cell.column)));
     nodes.push_back({{starts_row ? value : nodes[row_start].symbols[0], tag, value},
                      cell.value,
                      {Origin::kCell, index},

@@ -5,6 +5,7 @@
 
 #include "models/kokhan/symbols.hpp"
 #include "ops/edge.hpp"
+#include "samples/context.hpp"
 
 namespace polymath::kokhan {
 
@@ -25,13 +26,15 @@ struct Graph {
     int32_t table = kUnseenTable;  ///< which of equation 4's functions it goes through
   };
 
-  Graph(const Sample& sample, const Symbols& symbols, int64_t most_history_words);
+  Graph(const Context& context, const Symbols& symbols, int64_t most_history_words);
 
   std::vector<Node> nodes;
   int32_t history_words = 0;
   std::array<std::vector<Edge>, kEdgeTypes> edges;  ///< both ways, and none from a node to itself
-  /// For each of the dialogue's words, the tag that stands for it in a sketch; kPad if no cell spells it.
-  std::vector<int64_t> tags;
+  /// The tag that stands for a word in a sketch; kPad if no cell spells it.
+  int64_t tag_for(Word word) const { return word != kNoWord ? tags[word] : int64_t{kPad}; }
+
+  std::vector<int64_t> tags;  ///< of each of the context's words
 };
 
 }  // namespace polymath::kokhan

@@ -1,23 +1,22 @@
 #include <map>
 
 #include "common/heaviest.hpp"
-#include "corpus/evidence.hpp"
 #include "models/kokhan/model.hpp"
+#include "samples/answer.hpp"
 
 // Figure 3, from the last layer's attention.
 namespace polymath::kokhan {
 namespace {
 
-/// How much an edge's target hears of its source. The nodes are numbered as in the sample's graph.
+/// The weight that an edge's target gives its source. The nodes are numbered as in the sample's graph.
 using Attention = std::map<Edge, float>;
 
 class Figure {
  public:
   explicit Figure(const KokHanBatch& batch)
-      : sample_(batch.samples.front()),
-        dialogue_(*sample_.dialogue),
+      : context_(batch.contexts.front()),
         graph_(batch.graphs.front()),
-        first_cell_(graph_.history_words + sample_.view.tables.size()) {}
+        first_cell_(graph_.history_words + count_of(context_.tables)) {}
 
   HeatMap draw(EdgeType type, const Attention& attention) const {
     if (type == kDialogueKb) return dialogue_kb(attention);
@@ -28,17 +27,17 @@ class Figure {
   /// As in the paper, the history's words are merged into one node.
   HeatMap dialogue_kb(const Attention& attention) const {
     constexpr size_t kShown = 10;
-    std::vector<float> heard(sample_.view.cells.size());
+    std::vector<float> weights(context_.cells.size());
     for (const Edge& edge : graph_.edges[kDialogueKb]) {
-      if (edge.source >= first_cell_) heard[edge.source - first_cell_] += attention.at(edge);
+      if (edge.source >= first_cell_) weights[edge.source - first_cell_] += attention.at(edge);
     }
     const auto words = std::ranges::count_if(std::span(graph_.nodes).first(graph_.history_words),
                                              [](const auto& node) { return node.value != Graph::kNoValue; });
     HeatMap map{.title = "Dialogue-KB: the history's attention to the cells", .columns = {"history"}};
-    for (const size_t cell : heaviest(heard, kShown)) {
-      if (heard[cell] == 0) continue;
+    for (const size_t cell : heaviest(weights, kShown)) {
+      if (weights[cell] == 0) continue;
       map.rows.push_back(label_of(static_cast<int32_t>(cell)));
-      map.weights.push_back(heard[cell] / static_cast<float>(words));
+      map.weights.push_back(weights[cell] / static_cast<float>(words));
     }
     return map;
   }
@@ -57,17 +56,17 @@ class Figure {
     HeatMap map{.title = "Intra-KB: each table's attention to its cells", .columns = table_names()};
     const size_t tables = map.columns.size();
     std::vector<std::vector<int32_t>> cells(tables);
-    std::vector<std::vector<float>> heard(tables);
+    std::vector<std::vector<float>> weights(tables);
     for (const Edge& edge : graph_.edges[kIntraKb]) {
       if (edge.target >= first_cell_) continue;
       cells[edge.target - graph_.history_words].push_back(edge.source - first_cell_);
-      heard[edge.target - graph_.history_words].push_back(attention.at(edge));
+      weights[edge.target - graph_.history_words].push_back(attention.at(edge));
     }
     for (size_t table = 0; table < tables; ++table) {
-      for (const size_t place : heaviest(heard[table], (kShown + tables - 1) / tables)) {
+      for (const size_t place : heaviest(weights[table], (kShown + tables - 1) / tables)) {
         map.rows.push_back(label_of(cells[table][place]));
         for (size_t column = 0; column < tables; ++column)
-          map.weights.push_back(column == table ? heard[table][place] : 0);
+          map.weights.push_back(column == table ? weights[table][place] : 0);
       }
     }
     return map;
@@ -75,17 +74,20 @@ class Figure {
 
   std::vector<std::string> table_names() const {
     std::vector<std::string> names;
-    for (const Word table : slice(dialogue_.tables, sample_.view.tables))
-      names.emplace_back(dialogue_.spelling(table));
+    for (const Word table : context_.tables) names.emplace_back(context_.spelling(table));
     return names;
   }
 
-  std::string label_of(int32_t cell) const {
-    return evidence_of({Origin::kCell, sample_.view.cells.begin + cell}, dialogue_);
+  /// "NAME · COLUMN: VALUE", or just the name for the cell that holds it.
+  std::string label_of(int32_t index) const {
+    const auto [row, column, value] = context_.cells[index];
+    const int32_t name = context_.rows[row].cells.begin;
+    if (index == name) return std::string(context_.spelling(value));
+    return fmt::format("{} · {}: {}", context_.spelling(context_.cells[name].value),
+                       context_.spelling(column), context_.spelling(value));
   }
 
-  const Sample& sample_;
-  const EncodedDialogue& dialogue_;
+  const Context& context_;
   const Graph& graph_;
   int32_t first_cell_;
 };
@@ -106,8 +108,9 @@ Attention attention_of(const Tensor& scores, const EdgeList& edges, const std::v
 
 }  // namespace
 
-std::vector<HeatMap> KokHan::heat_maps(const Batch& any_batch) const {
-  const auto& batch = dynamic_cast<const KokHanBatch&>(any_batch);
+std::vector<HeatMap> KokHan::heat_maps(const Sample& sample) const {
+  const auto any_batch = collate({sample.context});
+  const auto& batch = dynamic_cast<const KokHanBatch&>(*any_batch);
   const Memory memory = encode(batch, {});
   const Figure figure(batch);
   std::vector<HeatMap> maps;

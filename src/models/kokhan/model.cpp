@@ -10,13 +10,13 @@
 namespace polymath::kokhan {
 namespace {
 
-std::vector<std::vector<EdgeType>> edge_groups_of(const Recipe& recipe) {
+std::vector<std::vector<EdgeType>> edge_groups_of(const Config& config) {
   std::vector<std::vector<EdgeType>> groups;
-  for (const auto& [type, on] : {std::pair(kIntraKb, recipe.intra_edges),
-                                 {kInterKb, recipe.inter_edges},
-                                 {kDialogueKb, recipe.dialogue_edges}}) {
+  for (const auto& [type, on] : {std::pair(kIntraKb, config.intra_edges),
+                                 {kInterKb, config.inter_edges},
+                                 {kDialogueKb, config.dialogue_edges}}) {
     if (!on) continue;
-    if (groups.empty() || !recipe.homogeneous) groups.emplace_back();
+    if (groups.empty() || !config.homogeneous) groups.emplace_back();
     groups.back().push_back(type);
   }
   return groups;
@@ -24,17 +24,20 @@ std::vector<std::vector<EdgeType>> edge_groups_of(const Recipe& recipe) {
 
 }  // namespace
 
-std::shared_ptr<Model> Recipe::build(const Lexicon& lexicon) const {
+std::shared_ptr<Model> Config::build(const Lexicon& lexicon) const {
   if (hidden % heads != 0) refuse("model.hidden = {} must be a multiple of model.heads = {}", hidden, heads);
   return std::make_shared<KokHan>(*this, lexicon);
 }
 
-KokHan::KokHan(Recipe recipe, const Lexicon& lexicon)
-    : recipe_(std::move(recipe)), symbols_(lexicon), edge_groups_(edge_groups_of(recipe_)) {
-  const int64_t hidden = recipe_.hidden;
+KokHan::KokHan(Config config, const Lexicon& lexicon)
+    : WordModel(lexicon),
+      config_(std::move(config)),
+      symbols_(lexicon),
+      edge_groups_(edge_groups_of(config_)) {
+  const int64_t hidden = config_.hidden;
   embedding_ = Embedding(parameters_, "word", symbols_.size(), hidden);
-  ahead_ = Gru(parameters_, "history_gru.ahead", "_l0", hidden, hidden);
-  back_ = Gru(parameters_, "history_gru.back", "_l0", hidden, hidden);
+  forward_gru_ = Gru(parameters_, "history_gru.ahead", "_l0", hidden, hidden);
+  backward_gru_ = Gru(parameters_, "history_gru.back", "_l0", hidden, hidden);
   self_attention_ = Linear(parameters_, "self_attention", hidden, 3 * hidden, Bias::kYes);
   history_out_ = Linear(parameters_, "history_out", 3 * hidden, hidden, Bias::kYes);
   summary_ = Linear(parameters_, "summary", hidden, 1, Bias::kYes);
@@ -43,13 +46,13 @@ KokHan::KokHan(Recipe recipe, const Lexicon& lexicon)
     table_nodes_.emplace_back(parameters_, fmt::format("table_nodes.{}", table), hidden, hidden, Bias::kYes);
   }
   constexpr std::array kEdgeNames = {"intra_kb", "inter_kb", "dialogue_kb"};
-  layers_.resize(recipe_.layers);
+  layers_.resize(config_.layers);
   for (size_t layer = 0; layer < layers_.size(); ++layer) {
     for (const auto& group : edge_groups_) {
       const std::string name =
-          fmt::format("graph.{}.types.{}", layer, recipe_.homogeneous ? "all" : kEdgeNames[group.front()]);
+          fmt::format("graph.{}.types.{}", layer, config_.homogeneous ? "all" : kEdgeNames[group.front()]);
       layers_[layer].push_back({Linear(parameters_, name + ".message", hidden, hidden, Bias::kNo),
-                                Linear(parameters_, name + ".score", hidden, 2 * recipe_.heads, Bias::kNo),
+                                Linear(parameters_, name + ".score", hidden, 2 * config_.heads, Bias::kNo),
                                 Linear(parameters_, name + ".out", hidden, hidden, Bias::kNo)});
     }
   }
@@ -59,23 +62,24 @@ KokHan::KokHan(Recipe recipe, const Lexicon& lexicon)
 }
 
 // Multiplications, roughly, in units of the width.
-double KokHan::cost(const SampleEntry& sample) const {
-  const int64_t hidden = recipe_.hidden;
-  const int64_t history = std::min<int64_t>(sample.history_words, recipe_.history_words);
+double KokHan::cost(const IndexEntry& sample) const {
+  const int64_t hidden = config_.hidden;
+  const int64_t history = std::min<int64_t>(sample.history_words, config_.history_words);
   return static_cast<double>(
-      history * (17 * hidden + 2 * history) + sample.cells * hidden * (2 + 4 * recipe_.layers) +
-      std::min<int64_t>(sample.response_words + 1, recipe_.response_words) * (7 * hidden + symbols_.size()));
+      history * (17 * hidden + 2 * history) + sample.cells * hidden * (2 + 4 * config_.layers) +
+      std::min<int64_t>(sample.response_words + 1, config_.response_words) * (7 * hidden + symbols_.size()));
 }
 
 KokHan::Memory KokHan::encode(const KokHanBatch& batch, const Dropout& dropout) const {
   const KokHanBatch::History& history = batch.history;
   const Tensor words = ops::dropout(embedding_(history.symbols, 4), history.row_keys, dropout.at("history"));
   const std::vector<Tensor> parts = self_attention_(words).chunk(3, 1);
-  const float scale = 1 / std::sqrt(static_cast<float>(recipe_.hidden));
+  const float scale = 1 / std::sqrt(static_cast<float>(config_.hidden));
   const Tensor attended =
       ops::attend(parts[0], parts[1], parts[2], self_blocks(history.spans), {.scale = scale});
-  const Tensor joined =
-      at::cat({ahead_.run(words, history.forward), back_.run(words, history.backward), attended}, 1);  // 2
+  const Tensor joined = at::cat(
+      {forward_gru_.run(words, history.forward), backward_gru_.run(words, history.backward), attended},
+      1);  // 2
 
   // Equations 6 and 7 are linear in the projection of equation 2. So it is folded into their query and
   // applied to their sum, and only the few words that are nodes go through it themselves. A bias on every
@@ -135,7 +139,7 @@ Tensor KokHan::pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropo
 Tensor KokHan::log_probabilities(const Batch& any_batch, std::optional<uint64_t> dropout_key) const {
   const auto& batch = dynamic_cast<const KokHanBatch&>(any_batch);
   const Targets& sketch = batch.sketch;
-  const Dropout dropout = dropout_key ? Dropout(recipe_.dropout, *dropout_key) : Dropout();
+  const Dropout dropout = dropout_key ? Dropout(config_.dropout, *dropout_key) : Dropout();
   const Memory memory = encode(batch, dropout);
 
   const Tensor inputs = ops::dropout(embedding_(sketch.inputs), sketch.row_keys, dropout.at("input"));

@@ -3,21 +3,23 @@
 #include <vector>
 
 #include "models/kokhan/batch.hpp"
-#include "models/kokhan/recipe.hpp"
+#include "models/kokhan/config.hpp"
 #include "models/layers.hpp"
+#include "models/word_model.hpp"
 
 namespace polymath::kokhan {
 
 /// KoK-HAN (Qin et al., 2023). Equation numbers are the paper's; docs/kokhan.md says where we depart from it.
-class KokHan final : public Model {
+class KokHan final : public WordModel {
  public:
-  KokHan(Recipe recipe, const Lexicon& lexicon);
+  KokHan(Config config, const Lexicon& lexicon);
 
-  double cost(const SampleEntry& sample) const override;
-  std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
+  double cost(const IndexEntry& sample) const override;
+  std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
+  void add_targets(Batch& batch, std::span<const Response> responses) const override;
   Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
   std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
-  std::vector<HeatMap> heat_maps(const Batch& batch) const override;
+  std::vector<HeatMap> heat_maps(const Sample& sample) const override;
 
  private:
   class Search;
@@ -37,12 +39,12 @@ class KokHan final : public Model {
   Tensor pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropout& dropout,
                        std::vector<Tensor>& scores) const;
 
-  Recipe recipe_;
+  Config config_;
   Symbols symbols_;
   std::vector<std::vector<EdgeType>>
       edge_groups_;  ///< the types that each of a layer's attentions runs along
   Embedding embedding_;
-  Gru ahead_, back_;
+  Gru forward_gru_, backward_gru_;
   Linear self_attention_, history_out_, summary_, history_node_;
   std::vector<Linear> table_nodes_;
   std::vector<std::vector<EdgeAttention>> layers_;

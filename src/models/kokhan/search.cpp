@@ -9,7 +9,7 @@ namespace polymath::kokhan {
 
 /// Searches over sketches. Choosing a tag says the likeliest entity that the answer has not named yet, and
 /// once there is none, no tag can be chosen.
-class KokHan::Search final : public Decoder {
+class KokHan::Search final : public WordDecoder {
  public:
   Search(const KokHan& model, const KokHanBatch& batch)
       : model_(model),
@@ -17,7 +17,7 @@ class KokHan::Search final : public Decoder {
         batch_(batch),
         memory_(model.encode(batch, {})),
         state_(memory_.first_state) {
-    for (int64_t sample = 0; sample < std::ssize(batch.samples); ++sample) rows_.push_back({sample});
+    for (int64_t sample = 0; sample < std::ssize(batch.contexts); ++sample) rows_.push_back({sample});
   }
 
   Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
@@ -38,11 +38,11 @@ class KokHan::Search final : public Decoder {
     return logits_.log_softmax(1);
   }
 
-  Said say(int64_t row, int64_t word) const override {
+  OutputToken token(int64_t row, int64_t word) const override {
     if (word < symbols_.first_tag())
       return {std::string(symbols_.lexicon().words.spelling(static_cast<int32_t>(word))), {}};
     const Graph::Node& node = *rows_[row].choice;
-    return {std::string(batch_.samples[rows_[row].sample].dialogue->spelling(node.value)), node.origin};
+    return {std::string(batch_.contexts[rows_[row].sample].spelling(node.value)), node.origin};
   }
 
   Gates gates(int64_t row) const override {
@@ -81,7 +81,7 @@ class KokHan::Search final : public Decoder {
   /// The entity with the most weight over all its nodes, by its heaviest node.
   void choose(Row& row, const float* weights) {
     const auto candidates = candidates_of(row);
-    totals_.assign(batch_.samples[row.sample].dialogue->words(), 0);
+    totals_.assign(batch_.contexts[row.sample].strings.size(), 0);
     for (size_t index = 0; index < candidates.size(); ++index)
       totals_[candidates[index]->value] += weights[index];
     for (const Word named : row.named) totals_[named] = -1;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "corpus/lexicon.hpp"
+#include "samples/lexicon.hpp"
 
 namespace polymath::kokhan {
 
@@ -18,7 +18,7 @@ class Symbols {
   int64_t word(std::string_view spelling) const { return lexicon_.words.id(spelling); }
   int64_t tag(std::string_view name) const { return first_tag() + lexicon_.tags.id(name); }
   int64_t table(std::string_view name) const { return end_of_tags() + lexicon_.tables.id(name); }
-  int64_t speaker(Speaker speaker) const { return first_speaker() + static_cast<int64_t>(speaker); }
+  int64_t speaker(Role speaker) const { return first_speaker() + static_cast<int64_t>(speaker); }
   /// Counted back from the turn to be answered.
   int64_t turn(int64_t ago) const { return first_speaker() + kSpeakers + std::min(ago, kTurns - 1); }
   /// Within its turn.

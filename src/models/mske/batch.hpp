@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "corpus/vocabulary.hpp"
 #include "models/model.hpp"
 #include "models/targets.hpp"
+#include "text/vocabulary.hpp"
 
 namespace polymath::mske {
 
@@ -35,18 +35,37 @@ struct Entries {
   }
 };
 
-/// The dynamic vocabulary of equation 15 is the fixed one, followed by each sample's own columns.
-struct MskeBatch final : Batch {
-  std::vector<Entries> references;           ///< the dialogue first
-  std::vector<std::vector<Word>> own_words;  ///< of each sample
-  Targets gold;                              ///< its words are columns
-  Subset in_vocabulary;                      ///< the targets that can be generated
-  Ids vocabulary_words;                      ///< of those
+/// One sample's side of equation 15: the fixed vocabulary, followed by the sample's own columns.
+class DynamicVocabulary {
+ public:
+  DynamicVocabulary(const Context& context, const Vocabulary& fixed, bool merges)
+      : context_(context), fixed_(fixed), merges_(merges), first_columns_(context.strings.size(), kPad) {}
 
-  std::string_view spelling(const Vocabulary& fixed, int64_t sample, int64_t column) const {
-    if (column < fixed.size()) return fixed.spelling(static_cast<int32_t>(column));
-    return samples[sample].dialogue->spelling(own_words[sample][column - fixed.size()]);
+  /// The column of one more entry that can be copied. Unless routes to one word merge, each has its own.
+  int64_t add(Word word);
+  int64_t column_of(Word word, std::string_view spelling) const {
+    return word != kNoWord && first_columns_[word] != kPad ? first_columns_[word] : fixed_.id(spelling);
   }
+  int64_t own_columns() const { return std::ssize(own_words_); }
+  std::string_view spelling(int64_t column) const {
+    return column < fixed_.size() ? fixed_.spelling(static_cast<int32_t>(column))
+                                  : context_.spelling(own_words_[column - fixed_.size()]);
+  }
+
+ private:
+  const Context& context_;
+  const Vocabulary& fixed_;
+  bool merges_;
+  std::vector<int64_t> first_columns_;  ///< of each word of the context
+  std::vector<Word> own_words_;
+};
+
+struct MskeBatch final : Batch {
+  std::vector<Entries> references;              ///< the dialogue first
+  std::vector<DynamicVocabulary> vocabularies;  ///< of each sample
+  Targets gold;                                 ///< its words are columns
+  Subset in_vocabulary;                         ///< the targets that can be generated
+  Ids vocabulary_words;                         ///< of those
 };
 
 }  // namespace polymath::mske

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "common/heaviest.hpp"
-#include "corpus/evidence.hpp"
 #include "models/mske/model.hpp"
+#include "samples/answer.hpp"
 
 namespace polymath::mske {
 namespace {
@@ -11,24 +11,24 @@ constexpr size_t kEntriesShown = 12;
 constexpr float kLeastPeak = 0.02;  ///< below it, a map would only magnify noise
 
 std::string title_of(Origin::Kind kind) {
-  const char* source = kind == Origin::kTriple ? "Triples" : kind == Origin::kText ? "Text" : "Infobox";
+  const char* source = kind == Origin::kTriple ? "Triples" : kind == Origin::kPassage ? "Text" : "Infobox";
   return fmt::format("{}: the chance of copying each entry, along the gold response", source);
 }
 
-std::string label_of(const EncodedDialogue& dialogue, Origin origin, std::string_view word) {
+std::string label_of(const Context& context, Origin origin, std::string_view word) {
   if (origin.kind == Origin::kField)
-    return fmt::format("{}: {}", dialogue.spelling(dialogue.fields[origin.index].key), word);
-  return origin.kind == Origin::kTriple ? evidence_of(origin, dialogue) : std::string(word);
+    return fmt::format("{}: {}", context.spelling(context.fields[origin.index].key), word);
+  return origin.kind == Origin::kTriple ? evidence_of(origin, context) : std::string(word);
 }
 
 }  // namespace
 
-std::vector<HeatMap> MskeDialog::heat_maps(const Batch& any_batch) const {
-  const auto& batch = dynamic_cast<const MskeBatch&>(any_batch);
-  const Sample& sample = batch.samples.front();
+std::vector<HeatMap> MskeDialog::heat_maps(const Sample& sample) const {
+  const auto any_batch = collate_with_targets({sample});
+  const auto& batch = dynamic_cast<const MskeBatch&>(*any_batch);
   const Targets& gold = batch.gold;
   std::vector<std::string> words;
-  for (const auto& token : sample.response()) words.emplace_back(sample.dialogue->spelling(token.word));
+  for (const auto& token : sample.response.tokens) words.push_back(token.text);
   words.resize(std::min<int64_t>(std::ssize(words), gold.size()));
   if (words.empty()) return {};
 
@@ -51,8 +51,8 @@ std::vector<HeatMap> MskeDialog::heat_maps(const Batch& any_batch) const {
     HeatMap& map = maps.emplace_back(title_of(entries.origins.front().kind));
     map.columns = words;
     for (const size_t entry : heaviest({ops::floats(peaks), entries.origins.size()}, kEntriesShown)) {
-      const auto word = batch.spelling(lexicon_.words, 0, entries.columns[static_cast<int64_t>(entry)]);
-      map.rows.push_back(label_of(*sample.dialogue, entries.origins[entry], word));
+      const auto word = batch.vocabularies.front().spelling(entries.columns[static_cast<int64_t>(entry)]);
+      map.rows.push_back(label_of(sample.context, entries.origins[entry], word));
       const float* row = ops::floats(chances) + entry * words.size();
       map.weights.insert(map.weights.end(), row, row + words.size());
     }

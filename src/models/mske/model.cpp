@@ -10,18 +10,18 @@
 
 namespace polymath::mske {
 
-std::shared_ptr<Model> Recipe::build(const Lexicon& lexicon) const {
+std::shared_ptr<Model> Config::build(const Lexicon& lexicon) const {
   if (word % heads != 0) refuse("model.word = {} must be a multiple of model.heads = {}", word, heads);
   return std::make_shared<MskeDialog>(*this, lexicon);
 }
 
-MskeDialog::MskeDialog(Recipe recipe, Lexicon lexicon)
-    : recipe_(std::move(recipe)),
-      lexicon_(std::move(lexicon)),
-      words_(parameters_, "word", lexicon_.words.size(), recipe_.word),
-      dialogue_({parameters_, recipe_, lexicon_, words_}),
-      sources_(make_sources({parameters_, recipe_, lexicon_, words_})) {
-  const Recipe& r = recipe_;
+MskeDialog::MskeDialog(Config config, Lexicon lexicon)
+    : WordModel(std::move(lexicon)),
+      config_(std::move(config)),
+      words_(parameters_, "word", lexicon_.words.size(), config_.word),
+      dialogue_({parameters_, config_, lexicon_, words_}),
+      sources_(make_sources({parameters_, config_, lexicon_, words_})) {
+  const Config& r = config_;
   const auto add_reader = [&](int64_t width, bool read, bool copied) {
     copied = copied && r.multi_reference_generation;
     const Reader::Duties duties{
@@ -48,20 +48,20 @@ MskeDialog::MskeDialog(Recipe recipe, Lexicon lexicon)
 }
 
 void MskeDialog::pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) {
-  if (!recipe_.word_vectors.empty()) {
+  if (!config_.word_vectors.empty()) {
     const HostCopy words(words_);
-    load_word_vectors(recipe_.word_vectors, lexicon_.words, {words.values(), recipe_.word});
+    load_word_vectors(config_.word_vectors, lexicon_.words, {words.values(), config_.word});
     words.write_back();
   }
   for (const auto& source : sources_) source->pretrain(train, samples, seed);
 }
 
 // Multiplications, roughly.
-double MskeDialog::cost(const SampleEntry& sample) const {
-  const Recipe& r = recipe_;
+double MskeDialog::cost(const IndexEntry& sample) const {
+  const Config& r = config_;
   const int64_t query = r.hidden + r.readout + r.word;
   const int64_t per_target =
-      r.generator * (lexicon_.words.size() + query) + 6 * r.hidden * query + sample.facts * r.entity * 20;
+      r.generator * (lexicon_.words.size() + query) + 6 * r.hidden * query + sample.triples * r.entity * 20;
   return static_cast<double>(
       std::min<int64_t>(sample.response_words + 1, r.response_words) * per_target +
       std::min<int64_t>(sample.history_words + 1, r.history_words) * r.hidden * (8 * r.hidden + 6 * r.word) +
@@ -77,9 +77,9 @@ Memory MskeDialog::encode(const MskeBatch& batch, const Dropout& dropout) const 
         {&entries, entries.empty() ? Tensor() : sources_[index]->encode(entries, dropout)});
   }
 
-  std::vector<int64_t> samples(batch.samples.size());
+  std::vector<int64_t> samples(batch.contexts.size());
   std::iota(samples.begin(), samples.end(), 0);
-  const Tensor projected = recipe_.multi_reference_selection ? relevance_query_(last) : Tensor();
+  const Tensor projected = config_.multi_reference_selection ? relevance_query_(last) : Tensor();
   std::vector<Tensor> read_gates;
   std::vector<Tensor> copy_gates = {ops::zeros({std::ssize(samples)})};
   for (size_t index = 0; index < readers_.size(); ++index) {
@@ -108,7 +108,7 @@ std::pair<Tensor, Tensor> MskeDialog::step(const Memory& memory, std::span<const
     const Reference& reference = memory.references[index];
     const auto [holders, blocks] = Lookup(samples, reference.entries->spans);
     each.push_back(holders.empty()
-                       ? ops::zeros({state.size(0), recipe_.readout})
+                       ? ops::zeros({state.size(0), config_.readout})
                        : holders.spread(readers_[index].read(reference, blocks, holders.take(state))));
   }
   return select_and_update(each, read_gates, state, word);
@@ -119,7 +119,7 @@ std::pair<Tensor, Tensor> MskeDialog::select_and_update(const std::vector<Tensor
                                                         const Tensor& word) const {
   const Tensor readouts = at::stack(each, 1);  // [rows, references read, readout]
   Tensor gates = read_gates;
-  if (recipe_.multi_reference_selection)
+  if (config_.multi_reference_selection)
     gates = gates + selection_(at::cat({state, readouts.flatten(1), word}, 1));  // 12
   const Tensor readout = (gates.softmax(1).unsqueeze(2) * readouts).sum(1);      // 7
   return {cell_.step(at::cat({readout, word}, 1), state), readout};              // 6
@@ -163,7 +163,7 @@ std::vector<CopyRoute> MskeDialog::copy_routes(const Memory& memory, const Ids& 
 Tensor MskeDialog::log_probabilities(const Batch& any_batch, std::optional<uint64_t> dropout_key) const {
   const auto& batch = dynamic_cast<const MskeBatch&>(any_batch);
   const Targets& gold = batch.gold;
-  const Dropout dropout = dropout_key ? Dropout(recipe_.dropout, *dropout_key) : Dropout();
+  const Dropout dropout = dropout_key ? Dropout(config_.dropout, *dropout_key) : Dropout();
   const Memory memory = encode(batch, dropout);
 
   const Tensor inputs = ops::dropout(words_(gold.inputs), gold.row_keys, dropout.at("input"));

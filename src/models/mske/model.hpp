@@ -5,6 +5,7 @@
 
 #include "models/mske/reader.hpp"
 #include "models/mske/sources.hpp"
+#include "models/word_model.hpp"
 
 namespace polymath::mske {
 
@@ -28,16 +29,17 @@ struct CopyRoute {
 
 /// MSKE-Dialog (Wu et al., 2021). Equation numbers are the paper's; docs/mske.md says where we depart from
 /// it.
-class MskeDialog final : public Model {
+class MskeDialog final : public WordModel {
  public:
-  MskeDialog(Recipe recipe, Lexicon lexicon);
+  MskeDialog(Config config, Lexicon lexicon);
 
   void pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) override;
-  double cost(const SampleEntry& sample) const override;
-  std::unique_ptr<Batch> collate(std::vector<Sample> samples, Purpose purpose) const override;
+  double cost(const IndexEntry& sample) const override;
+  std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
+  void add_targets(Batch& batch, std::span<const Response> responses) const override;
   Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const override;
   std::unique_ptr<Decoder> start_decoding(const Batch& batch) const override;
-  std::vector<HeatMap> heat_maps(const Batch& batch) const override;
+  std::vector<HeatMap> heat_maps(const Sample& sample) const override;
 
  private:
   class Search;
@@ -55,8 +57,7 @@ class MskeDialog final : public Model {
   Tensor mode_gates(const Memory& memory, const Ids& samples, const Tensor& query) const;
   std::vector<CopyRoute> copy_routes(const Memory& memory, const Ids& samples, const Tensor& query) const;
 
-  Recipe recipe_;
-  Lexicon lexicon_;
+  Config config_;
   Embedding words_;
   DialogueEncoder dialogue_;
   std::vector<std::unique_ptr<Source>> sources_;

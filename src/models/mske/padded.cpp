@@ -27,7 +27,7 @@ Tensor MskeDialog::run_padded(const Memory& memory, const Targets& gold, const T
     std::ranges::copy(reader.reading_parameters(), std::back_inserter(parameters));
     const auto& [entries, states] = memory.references[index];
     const Padding padding(entries->spans, rows,
-                          index == 0 ? recipe_.history_words : sources_[index - 1]->most_entries());
+                          index == 0 ? config_.history_words : sources_[index - 1]->most_entries());
     // The padding is zeroed, so a sample that lacks the source reads zero.
     operands.push_back(padding.pad(states.defined() ? states : ops::zeros({1, reader.width()}))
                            .masked_fill(padding.is_padding().unsqueeze(2), 0));

@@ -4,10 +4,10 @@
 
 namespace polymath::mske {
 
-Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Recipe& recipe,
+Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Config& config,
                Duties duties)
     : duties_(duties), width_(width) {
-  const int64_t hidden = recipe.hidden;
+  const int64_t hidden = config.hidden;
   if (duties.gated) {
     summary_query_ = Linear(parameters, name + ".summary_query", hidden, width, Bias::kNo);
     summary_value_ = Linear(parameters, name + ".summary_value", width, hidden, Bias::kNo);
@@ -16,11 +16,11 @@ Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width,
   }
   if (duties.read) {
     read_query_ = Linear(parameters, name + ".read_query", hidden, width, Bias::kNo);
-    read_value_ = Linear(parameters, name + ".read_value", width, recipe.readout, Bias::kNo);
+    read_value_ = Linear(parameters, name + ".read_value", width, config.readout, Bias::kNo);
   }
   if (duties.copied) {
     copy_query_ =
-        Linear(parameters, name + ".copy_query", hidden + recipe.readout + recipe.word, width, Bias::kNo);
+        Linear(parameters, name + ".copy_query", hidden + config.readout + config.word, width, Bias::kNo);
   }
 }
 

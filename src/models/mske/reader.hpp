@@ -4,7 +4,7 @@
 
 #include "models/layers.hpp"
 #include "models/mske/batch.hpp"
-#include "models/mske/recipe.hpp"
+#include "models/mske/config.hpp"
 
 namespace polymath::mske {
 
@@ -24,7 +24,7 @@ class Reader {
     bool copied;
   };
 
-  Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Recipe& recipe,
+  Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Config& config,
          Duties duties);
 
   const Duties& duties() const { return duties_; }

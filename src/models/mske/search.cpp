@@ -8,7 +8,7 @@
 namespace polymath::mske {
 
 /// Equation 16 in full, over the dynamic vocabulary.
-class MskeDialog::Search final : public Decoder {
+class MskeDialog::Search final : public WordDecoder {
  public:
   Search(const MskeDialog& model, const MskeBatch& batch)
       : model_(model),
@@ -16,9 +16,10 @@ class MskeDialog::Search final : public Decoder {
         fixed_(model.lexicon_.words),
         memory_(model.encode(batch, {})),
         state_(memory_.last),
-        samples_(batch.samples.size()) {
+        samples_(batch.contexts.size()) {
     std::iota(samples_.begin(), samples_.end(), 0);
-    for (const auto& words : batch.own_words) own_columns_ = std::max(own_columns_, std::ssize(words));
+    for (const auto& vocabulary : batch.vocabularies)
+      own_columns_ = std::max(own_columns_, vocabulary.own_columns());
   }
 
   Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
@@ -28,7 +29,7 @@ class MskeDialog::Search final : public Decoder {
       samples.push_back(samples_[parents[row]]);
       inputs.push_back(words[row] < fixed_.size()
                            ? words[row]
-                           : fixed_.id(batch_.spelling(fixed_, samples.back(), words[row])));
+                           : fixed_.id(batch_.vocabularies[samples.back()].spelling(words[row])));
     }
     samples_ = std::move(samples);
     const Ids owners(samples_);
@@ -52,7 +53,7 @@ class MskeDialog::Search final : public Decoder {
     return mixture.log_();
   }
 
-  Said say(int64_t row, int64_t word) const override {
+  OutputToken token(int64_t row, int64_t word) const override {
     const int64_t sample = samples_[row];
     std::map<Origin, float> shares;
     shares[{}] = word < fixed_.size() ? ops::floats(generated_)[row * fixed_.size() + word] : -1;
@@ -67,7 +68,7 @@ class MskeDialog::Search final : public Decoder {
     for (auto share = largest; share != shares.end(); ++share) {
       if (is_clearly_likelier(share->second, largest->second)) largest = share;
     }
-    return {std::string(batch_.spelling(fixed_, sample, word)), largest->first};
+    return {std::string(batch_.vocabularies[sample].spelling(word)), largest->first};
   }
 
   Gates gates(int64_t row) const override {

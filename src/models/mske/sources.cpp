@@ -4,37 +4,39 @@
 #include <cmath>
 #include <ranges>
 
-#include "corpus/retrieval.hpp"
 #include "models/pretraining.hpp"
 #include "ops/rows.hpp"
+#include "retrieval/hit.hpp"
 
 namespace polymath::mske {
 namespace {
 
-int64_t id_of(const Vocabulary& vocabulary, const Sample& sample, Word word) {
-  return vocabulary.id(sample.dialogue->spelling(word));
+int64_t id_of(const Vocabulary& vocabulary, const Context& context, Word word) {
+  return vocabulary.id(context.spelling(word));
 }
 
 /// Equation 2.
 class TripleSource final : public Source {
  public:
-  explicit TripleSource(const SourceContext& context)
-      : context_(context),
-        entities_(context.parameters, "entity", context.lexicon.entities.size(), context.recipe.entity),
-        relations_(context.parameters, "relation", context.lexicon.relations.size(), context.recipe.entity) {}
+  explicit TripleSource(const SourceEnvironment& environment)
+      : environment_(environment),
+        entities_(environment.parameters, "entity", environment.lexicon.entities.size(),
+                  environment.config.entity),
+        relations_(environment.parameters, "relation", environment.lexicon.relations.size(),
+                   environment.config.entity) {}
 
-  int64_t width() const override { return 3 * context_.recipe.entity; }
-  int64_t most_entries() const override { return kMostFacts; }
+  int64_t width() const override { return 3 * environment_.config.entity; }
+  int64_t most_entries() const override { return kMostTriples; }
 
-  std::vector<Entry> list(const Sample& sample) const override {
-    const Lexicon& lexicon = context_.lexicon;
+  std::vector<Entry> list(const Context& context) const override {
+    const Lexicon& lexicon = environment_.lexicon;
     std::vector<Entry> entries;
-    for (const auto& fact : slice(sample.dialogue->facts, sample.view.facts)) {
-      const auto [head, relation, tail] = sample.dialogue->triples[fact.triple];
-      entries.push_back({sample.dialogue->copied_end(fact),
-                         {Origin::kTriple, fact.triple},
-                         {id_of(lexicon.entities, sample, head), id_of(lexicon.relations, sample, relation),
-                          id_of(lexicon.entities, sample, tail)}});
+    for (const Context::Triple& triple : context.triples) {
+      entries.push_back(
+          {triple.copied_end(),
+           {Origin::kTriple, count_of(entries)},
+           {id_of(lexicon.entities, context, triple.head), id_of(lexicon.relations, context, triple.relation),
+            id_of(lexicon.entities, context, triple.tail)}});
     }
     return entries;
   }
@@ -45,18 +47,18 @@ class TripleSource final : public Source {
   }
 
   void pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) override {
-    if (context_.recipe.transe_epochs == 0) return;
+    if (environment_.config.transe_epochs == 0) return;
     const HostCopy entities(entities_);
     const HostCopy relations(relations_);
-    train_transe(collect_triples(train, samples, context_.lexicon),
-                 {entities.values(), context_.recipe.entity}, {relations.values(), context_.recipe.entity},
-                 context_.recipe.transe_epochs, seed);
+    train_transe(collect_triples(train, samples, environment_.lexicon),
+                 {entities.values(), environment_.config.entity},
+                 {relations.values(), environment_.config.entity}, environment_.config.transe_epochs, seed);
     entities.write_back();
     relations.write_back();
   }
 
  private:
-  SourceContext context_;
+  SourceEnvironment environment_;
   Embedding entities_;
   Embedding relations_;
 };
@@ -64,35 +66,36 @@ class TripleSource final : public Source {
 /// Equation 3.
 class TextSource final : public Source {
  public:
-  explicit TextSource(const SourceContext& context)
-      : context_(context),
-        positions_(sinusoids(context.recipe.text_words, context.recipe.word)),
-        encoder_(context.parameters, "text_encoder", context.recipe.word, context.recipe.heads, 2) {}
+  explicit TextSource(const SourceEnvironment& environment)
+      : environment_(environment),
+        positions_(sinusoids(environment.config.text_words, environment.config.word)),
+        encoder_(environment.parameters, "text_encoder", environment.config.word, environment.config.heads,
+                 2) {}
 
-  int64_t width() const override { return context_.recipe.word; }
-  int64_t most_entries() const override { return context_.recipe.text_words; }
+  int64_t width() const override { return environment_.config.word; }
+  int64_t most_entries() const override { return environment_.config.text_words; }
 
-  std::vector<Entry> list(const Sample& sample) const override {
+  std::vector<Entry> list(const Context& context) const override {
     std::vector<Entry> entries;
-    if (sample.view.text.empty()) return entries;
-    const int32_t text = sample.view.text.begin;
-    const auto tokens = slice(sample.dialogue->tokens, sample.dialogue->texts[text].tokens);
-    for (const auto& token : tokens | std::views::take(context_.recipe.text_words)) {
-      entries.push_back({token.word,
-                         {Origin::kText, text},
-                         {id_of(context_.lexicon.words, sample, token.word), std::ssize(entries)}});
+    // The paper has one text, so the passages are read as one.
+    for (int32_t passage = 0; passage < count_of(context.passages); ++passage) {
+      for (const auto& token : context.tokens_of(context.passages[passage].text) |
+                                   std::views::take(environment_.config.text_words - std::ssize(entries)))
+        entries.push_back({token.word,
+                           {Origin::kPassage, passage},
+                           {id_of(environment_.lexicon.words, context, token.word), std::ssize(entries)}});
     }
     return entries;
   }
 
   Tensor encode(const Entries& entries, const Dropout& dropout) const override {
     const Tensor passage = positions_.index_select(0, entries.features[1].tensor())
-                               .add(context_.words(entries.features[0]), std::sqrt(width()));
+                               .add(environment_.words(entries.features[0]), std::sqrt(width()));
     return encoder_(passage, entries.spans, entries.row_keys, dropout.at("text"));
   }
 
  private:
-  SourceContext context_;
+  SourceEnvironment environment_;
   Tensor positions_;
   Transformer encoder_;
 };
@@ -100,30 +103,31 @@ class TextSource final : public Source {
 /// Equations 4 and 5.
 class InfoboxSource final : public Source {
  public:
-  explicit InfoboxSource(const SourceContext& context)
-      : context_(context),
-        keys_(context.parameters, "key", context.lexicon.keys.size(), context.recipe.word),
-        field_positions_(context.parameters, "field_position", kPositions, context.recipe.position),
-        word_positions_(context.parameters, "word_position", kPositions, context.recipe.position),
-        in_(context.parameters, "infobox_in", 2 * (context.recipe.word + context.recipe.position),
-            context.recipe.word, Bias::kNo, kInputGain),
-        encoder_(context.parameters, "infobox_encoder", context.recipe.word, context.recipe.heads, 2) {}
+  explicit InfoboxSource(const SourceEnvironment& environment)
+      : environment_(environment),
+        keys_(environment.parameters, "key", environment.lexicon.keys.size(), environment.config.word),
+        field_positions_(environment.parameters, "field_position", kPositions, environment.config.position),
+        word_positions_(environment.parameters, "word_position", kPositions, environment.config.position),
+        in_(environment.parameters, "infobox_in", 2 * (environment.config.word + environment.config.position),
+            environment.config.word, Bias::kNo, kInputGain),
+        encoder_(environment.parameters, "infobox_encoder", environment.config.word, environment.config.heads,
+                 2) {}
 
-  int64_t width() const override { return context_.recipe.word; }
-  int64_t most_entries() const override { return context_.recipe.infobox_words; }
+  int64_t width() const override { return environment_.config.word; }
+  int64_t most_entries() const override { return environment_.config.infobox_words; }
 
-  std::vector<Entry> list(const Sample& sample) const override {
+  std::vector<Entry> list(const Context& context) const override {
     std::vector<Entry> entries;
-    for (int32_t index = sample.view.fields.begin; index < sample.view.fields.end; ++index) {
-      const auto& field = sample.dialogue->fields[index];
-      const int64_t key = id_of(context_.lexicon.keys, sample, field.key);
-      const int64_t place = std::min<int64_t>(index - sample.view.fields.begin, kPositions - 1);
+    for (int32_t index = 0; index < count_of(context.fields); ++index) {
+      const Context::Field& field = context.fields[index];
+      const int64_t key = id_of(environment_.lexicon.keys, context, field.key);
+      const int64_t place = std::min<int64_t>(index, kPositions - 1);
       int64_t offset = 0;
-      for (const auto& token : slice(sample.dialogue->tokens, field.tokens)) {
-        if (std::ssize(entries) == context_.recipe.infobox_words) return entries;
+      for (const auto& token : context.tokens_of(field.text)) {
+        if (std::ssize(entries) == environment_.config.infobox_words) return entries;
         entries.push_back({token.word,
                            {Origin::kField, index},
-                           {key, id_of(context_.lexicon.words, sample, token.word), place,
+                           {key, id_of(environment_.lexicon.words, context, token.word), place,
                             std::min(offset++, kPositions - 1)}});
       }
     }
@@ -133,7 +137,7 @@ class InfoboxSource final : public Source {
   Tensor encode(const Entries& entries, const Dropout& dropout) const override {
     const auto& [key, word, place, offset] = entries.features;
     const Tensor pairs =
-        at::cat({keys_(key), context_.words(word), field_positions_(place), word_positions_(offset)}, 1);
+        at::cat({keys_(key), environment_.words(word), field_positions_(place), word_positions_(offset)}, 1);
     return encoder_(in_(pairs), entries.spans, entries.row_keys, dropout.at("infobox"));
   }
 
@@ -143,7 +147,7 @@ class InfoboxSource final : public Source {
   // for many epochs the model cannot tell one field from another.
   static constexpr double kInputGain = 15;
 
-  SourceContext context_;
+  SourceEnvironment environment_;
   Embedding keys_;
   Embedding field_positions_;
   Embedding word_positions_;
@@ -153,20 +157,23 @@ class InfoboxSource final : public Source {
 
 }  // namespace
 
-DialogueEncoder::DialogueEncoder(const SourceContext& context)
-    : context_(context),
-      ahead_(context.parameters, "dialogue_gru", "_l0", context.recipe.word, context.recipe.hidden),
-      back_(context.parameters, "dialogue_gru", "_l0_reverse", context.recipe.word, context.recipe.hidden),
-      out_(context.parameters, "dialogue_out", 2 * context.recipe.hidden, context.recipe.hidden, Bias::kNo) {}
+DialogueEncoder::DialogueEncoder(const SourceEnvironment& environment)
+    : environment_(environment),
+      forward_gru_(environment.parameters, "dialogue_gru", "_l0", environment.config.word,
+                   environment.config.hidden),
+      backward_gru_(environment.parameters, "dialogue_gru", "_l0_reverse", environment.config.word,
+                    environment.config.hidden),
+      out_(environment.parameters, "dialogue_out", 2 * environment.config.hidden, environment.config.hidden,
+           Bias::kNo) {}
 
-std::vector<Entry> DialogueEncoder::list(const Sample& sample) const {
+std::vector<Entry> DialogueEncoder::list(const Context& context) const {
   std::vector<Entry> entries;
-  const auto room = [&] { return context_.recipe.history_words - std::ssize(entries); };
-  for (int32_t turn = sample.view.turn - 1; turn >= 0 && room() > 0; --turn) {
-    const auto tokens = slice(sample.dialogue->tokens, sample.dialogue->turns[turn].tokens);
+  const auto room = [&] { return environment_.config.history_words - std::ssize(entries); };
+  for (int32_t turn = count_of(context.turns) - 1; turn >= 0 && room() > 0; --turn) {
+    const auto tokens = context.tokens_of(context.turns[turn].text);
     for (const auto& token : tokens | std::views::reverse | std::views::take(room())) {
       entries.push_back(
-          {token.word, {Origin::kTurn, turn}, {id_of(context_.lexicon.words, sample, token.word)}});
+          {token.word, {Origin::kTurn, turn}, {id_of(environment_.lexicon.words, context, token.word)}});
     }
     if (room() > 0) entries.push_back({Entry::kTurnMark, {Origin::kTurn, turn}, {kBegin}});
   }
@@ -177,19 +184,19 @@ std::vector<Entry> DialogueEncoder::list(const Sample& sample) const {
 DialogueEncoder::Encoded DialogueEncoder::encode(const Entries& entries) const {
   const Timeline forward(entries.spans);
   const Timeline backward(entries.spans, Timeline::kBackward);
-  const Tensor words = context_.words(entries.features[0]);
-  const Tensor ahead = ahead_.run(words, forward);
-  const Tensor back = back_.run(words, backward);
+  const Tensor words = environment_.words(entries.features[0]);
+  const Tensor ahead = forward_gru_.run(words, forward);
+  const Tensor back = backward_gru_.run(words, backward);
   const Tensor ends =
       at::cat({ops::take_rows(ahead, forward.last_rows), ops::take_rows(back, backward.last_rows)}, 1);
   return {out_(at::cat({ahead, back}, 1)).tanh(), out_(ends).tanh()};
 }
 
-std::vector<std::unique_ptr<Source>> make_sources(const SourceContext& context) {
+std::vector<std::unique_ptr<Source>> make_sources(const SourceEnvironment& environment) {
   std::vector<std::unique_ptr<Source>> sources;
-  if (context.recipe.triples) sources.push_back(std::make_unique<TripleSource>(context));
-  if (context.recipe.texts) sources.push_back(std::make_unique<TextSource>(context));
-  if (context.recipe.infoboxes) sources.push_back(std::make_unique<InfoboxSource>(context));
+  if (environment.config.triples) sources.push_back(std::make_unique<TripleSource>(environment));
+  if (environment.config.texts) sources.push_back(std::make_unique<TextSource>(environment));
+  if (environment.config.infoboxes) sources.push_back(std::make_unique<InfoboxSource>(environment));
   return sources;
 }
 

@@ -3,17 +3,17 @@
 #include <memory>
 #include <vector>
 
-#include "corpus/lexicon.hpp"
 #include "models/layers.hpp"
 #include "models/mske/batch.hpp"
-#include "models/mske/recipe.hpp"
+#include "models/mske/config.hpp"
+#include "samples/lexicon.hpp"
 
 // Reference encoding (section 2.2). Nothing after it knows one kind of knowledge from another.
 namespace polymath::mske {
 
-struct SourceContext {
+struct SourceEnvironment {
   ParameterSet& parameters;
-  const Recipe& recipe;
+  const Config& config;
   const Lexicon& lexicon;
   Embedding words;
 };
@@ -27,7 +27,7 @@ class Source {
 
   virtual int64_t width() const = 0;
   virtual int64_t most_entries() const = 0;
-  virtual std::vector<Entry> list(const Sample& sample) const = 0;
+  virtual std::vector<Entry> list(const Context& context) const = 0;
   /// [entries, width]. There is at least one.
   virtual Tensor encode(const Entries& entries, const Dropout& dropout) const = 0;
   virtual void pretrain(const Dataset& /*train*/, std::span<const int64_t> /*samples*/, uint64_t /*seed*/) {}
@@ -36,24 +36,24 @@ class Source {
 /// Equation 1. It is the one reference that every sample has, and its last state starts the decoder.
 class DialogueEncoder {
  public:
-  explicit DialogueEncoder(const SourceContext& context);
+  explicit DialogueEncoder(const SourceEnvironment& environment);
 
   struct Encoded {
     Tensor states;  ///< [entries, hidden]
     Tensor last;    ///< [samples, hidden]
   };
 
-  std::vector<Entry> list(const Sample& sample) const;
+  std::vector<Entry> list(const Context& context) const;
   Encoded encode(const Entries& entries) const;
 
  private:
-  SourceContext context_;
-  Gru ahead_;
-  Gru back_;
+  SourceEnvironment environment_;
+  Gru forward_gru_;
+  Gru backward_gru_;
   Linear out_;
 };
 
-/// The sources that the recipe has on, in the paper's order.
-std::vector<std::unique_ptr<Source>> make_sources(const SourceContext& context);
+/// The sources that the config has on, in the paper's order.
+std::vector<std::unique_ptr<Source>> make_sources(const SourceEnvironment& environment);
 
 }  // namespace polymath::mske

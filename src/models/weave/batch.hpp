@@ -4,7 +4,7 @@
 
 #include "models/model.hpp"
 #include "models/targets.hpp"
-#include "models/weave/trail.hpp"
+#include "models/weave/copy_state.hpp"
 
 namespace polymath::weave {
 
@@ -17,13 +17,13 @@ struct Items {
   Ids row_keys;
 };
 
-/// Cells that each hear one token.
-struct Ties {
+/// Cells, each with a token whose encoding is added to its own.
+struct CellTokenPairs {
   Ids cells;
   Ids tokens;
 };
 
-/// The positions of some answers, each with all that its trail says.
+/// The decoder's inputs at some positions of answers.
 struct Steps {
   Items inputs;
   Ids flags;       ///< [steps, width]
@@ -33,7 +33,7 @@ struct Steps {
 };
 
 struct WeaveBatch final : Batch {
-  std::vector<Scene> scenes;
+  std::vector<EncoderInput> inputs;
 
   Items tokens;
   Timeline forward, backward;
@@ -42,7 +42,7 @@ struct WeaveBatch final : Batch {
 
   Items cells;
   Ids cell_samples, cell_rows;
-  Ties mentions, comparisons;
+  CellTokenPairs mentions, comparisons;
 
   Items rows;
   Ids row_samples;
@@ -56,26 +56,23 @@ struct WeaveBatch final : Batch {
 
   Targets gold;  ///< in the vocabulary's numbers
   Steps steps;
-  Tensor barred;  ///< [targets, width + 1]: kMasked for each entry, and then the vocabulary, that cannot give
-                  ///< the gold word
+  /// [targets, width + 1]: kMasked for each entry, and then the vocabulary, that cannot give the gold word.
+  Tensor route_mask;
 };
 
 /// Gathers steps, sample by sample.
 class StepWriter {
  public:
-  StepWriter(const WeaveBatch& batch, int64_t steps, bool with_trail);
+  StepWriter(const WeaveBatch& batch, int64_t steps, bool with_copy_state);
 
-  void add(int64_t sample, const Trail& trail);
+  void add(int64_t sample, const CopyState& state);
   Steps finish(Ids row_keys) const;
 
  private:
   const WeaveBatch& batch_;
-  bool with_trail_;
+  bool with_copy_state_;
   std::vector<int64_t> samples_, words_, is_value_, symbols_, flags_;
   Tensor sources_;
 };
-
-std::unique_ptr<WeaveBatch> collate(std::vector<Sample> samples, Purpose purpose, const Symbols& symbols,
-                                    const Recipe& recipe);
 
 }  // namespace polymath::weave

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "corpus/shared/numbers.hpp"
+#include "text/numbers.hpp"
 
 namespace polymath::weave {
 namespace {
@@ -25,7 +25,7 @@ void for_each_run(std::string_view text, Visit visit) {
 
 }  // namespace
 
-std::string loosely(std::string_view spelling) {
+std::string normalized(std::string_view spelling) {
   std::string loose = fold_case(spelling);
   std::ranges::replace(loose, '_', ' ');
   return loose;
@@ -45,30 +45,29 @@ int32_t Shingles::overlap(std::string_view text) const {
   return runs == 0 ? 0 : (kAll * held + runs / 4) / runs;
 }
 
-History::History(const Sample& sample, const NameIndex& values) : mentions(values.size()), sample_(sample) {
-  for (int32_t ago = std::min(sample.view.turn, kMostTurns); ago > 0; --ago) read_turn(ago, values);
+History::History(const Context& context, const NameIndex& values)
+    : mentions(values.size()), context_(context) {
+  for (int32_t ago = std::min(count_of(context.turns), kMostTurns); ago > 0; --ago) read_turn(ago, values);
 }
 
 bool History::is_own(int32_t ago) const {
-  const Speaker speaker = sample_.dialogue->turns[sample_.view.turn - ago].speaker;
-  return speaker == Speaker::kPeer ? ago % 2 == 0 : speaker == Speaker::kSystem;
+  return turn(ago).role == Role::kPeer ? ago % 2 == 0 : turn(ago).role == Role::kAssistant;
 }
 
 void History::read_turn(int32_t ago, const NameIndex& values) {
-  const EncodedDialogue& dialogue = *sample_.dialogue;
-  Span tokens = dialogue.turns[sample_.view.turn - ago].tokens;
+  Span tokens = turn(ago).text.tokens;
   tokens.begin = std::max(tokens.begin, tokens.end - kMostTurnWords);
   std::string text;
   std::vector<size_t> begins, ends;
   std::vector<Amount> stated;
   for (int32_t token = tokens.begin; token < tokens.end; ++token) {
-    const std::string_view spelling = dialogue.spelling(dialogue.tokens[token].word);
-    if (dialogue.tokens[token].spaced != 0) text += ' ';
+    const std::string_view spelling = context_.spelling(context_.tokens[token].word);
+    if (context_.tokens[token].gap != Context::kNoGap) text += ' ';
     begins.push_back(text.size());
     ends.push_back((text += spelling).size());
-    if (const auto amount = amount_in(loosely(spelling))) stated.push_back({*amount, token});
+    if (const auto amount = amount_in(normalized(spelling))) stated.push_back({*amount, token});
   }
-  text = loosely(text);
+  text = normalized(text);
 
   all.add(text);
   if (ago == 1) last_turn.add(text);
@@ -79,7 +78,7 @@ void History::read_turn(int32_t ago, const NameIndex& values) {
     int32_t longest = -1;
     values.for_each_prefix(std::string_view(text).substr(begins[first]), [&](int32_t value, size_t length) {
       const auto end = std::ranges::lower_bound(ends, begins[first] + length);
-      if (*end != begins[first] + length) return;
+      if (*end != begins[first] + length || end - ends.begin() + 1 < next) return;
       longest = value;
       next = static_cast<int32_t>(end - ends.begin()) + 1;
     });

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "corpus/encoded.hpp"
-#include "corpus/names.hpp"
+#include "samples/context.hpp"
+#include "text/names.hpp"
 
 // What the turns before a sample say of its knowledge.
 namespace polymath::weave {
 
 /// A spelling without its letter case, and with underscores as spaces.
-std::string loosely(std::string_view spelling);
+std::string normalized(std::string_view spelling);
 
 /// The runs of four bytes in some texts: a measure of likeness that needs no words.
 class Shingles {
@@ -32,7 +32,7 @@ class History {
   /// Turns count back from the response: the last is 1 ago, and 0 is never.
   struct Mention {
     int32_t ago = 0;        ///< of the latest
-    int32_t token = -1;     ///< the last of the latest, in the dialogue's array
+    int32_t token = -1;     ///< the last of the latest, in the context's array
     int32_t asked_ago = 0;  ///< of the latest by the other side
   };
   struct Amount {
@@ -44,8 +44,8 @@ class History {
     int32_t value;
   };
 
-  /// `values` are spelled loosely.
-  History(const Sample& sample, const NameIndex& values);
+  /// `values` are normalized.
+  History(const Context& context, const NameIndex& values);
 
   /// Whether the side that is to answer spoke that turn.
   bool is_own(int32_t ago) const;
@@ -60,7 +60,9 @@ class History {
  private:
   void read_turn(int32_t ago, const NameIndex& values);
 
-  const Sample& sample_;
+  const Context::Turn& turn(int32_t ago) const { return context_.turns[context_.turns.size() - ago]; }
+
+  const Context& context_;
 };
 
 }  // namespace polymath::weave

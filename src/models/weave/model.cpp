@@ -6,42 +6,39 @@
 
 namespace polymath::weave {
 
-std::shared_ptr<Model> Recipe::build(const Lexicon& lexicon) const {
+std::shared_ptr<Model> Config::build(const Lexicon& lexicon) const {
   if (hidden % heads != 0 || hidden % 2 != 0)
     refuse("model.hidden = {} must be even, and a multiple of model.heads = {}", hidden, heads);
   return std::make_shared<Weave>(*this, lexicon);
 }
 
-Weave::Weave(Recipe recipe, const Lexicon& lexicon) : recipe_(std::move(recipe)), symbols_(lexicon) {
-  for (int64_t member = 0; member < recipe_.members; ++member)
-    members_.emplace_back(parameters_, fmt::format("members.{}.", member), symbols_, recipe_);
+Weave::Weave(Config config, const Lexicon& lexicon)
+    : WordModel(lexicon), config_(std::move(config)), symbols_(lexicon) {
+  for (int64_t member = 0; member < config_.members; ++member)
+    members_.emplace_back(parameters_, fmt::format("members.{}.", member), symbols_, config_);
   parameters_.allocate();
 }
 
 // Multiplications, roughly, in units of the width.
-double Weave::cost(const SampleEntry& sample) const {
-  const int64_t tokens = std::min<int64_t>(sample.history_words, recipe_.history_words) +
-                         std::min<int64_t>(sample.passage_words, recipe_.text_words + recipe_.infobox_words);
-  const int64_t cells = sample.cells + sample.facts;
-  const int64_t steps = std::min<int64_t>(sample.response_words + 1, recipe_.response_words);
-  return static_cast<double>((6 * tokens + 4 * cells + 17 * steps) * recipe_.hidden +
-                             steps * (symbols_.lexicon().words.size() + 5 * (tokens + cells)));
-}
-
-std::unique_ptr<Batch> Weave::collate(std::vector<Sample> samples, Purpose purpose) const {
-  return weave::collate(std::move(samples), purpose, symbols_, recipe_);
+double Weave::cost(const IndexEntry& sample) const {
+  const int64_t tokens = std::min<int64_t>(sample.history_words, config_.history_words) +
+                         std::min<int64_t>(sample.passage_words, config_.text_words + config_.infobox_words);
+  const int64_t cells = sample.cells + sample.triples;
+  const int64_t steps = std::min<int64_t>(sample.response_words + 1, config_.response_words);
+  return static_cast<double>((6 * tokens + 4 * cells + 17 * steps) * config_.hidden +
+                             steps * (lexicon_.words.size() + 5 * (tokens + cells)));
 }
 
 // In training each member answers for itself, or they would lean on one another and make the same mistakes.
 Tensor Weave::log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const {
   std::vector<Tensor> each;
   for (const Network& member : members_) {
-    Noise noise;
+    Dropouts dropouts;
     if (dropout_key) {
       const uint64_t key = mix(*dropout_key, each.size());
-      noise = {{recipe_.dropout, mix(key, "units")}, {recipe_.value_dropout, mix(key, "values")}};
+      dropouts = {{config_.dropout, mix(key, "units")}, {config_.value_dropout, mix(key, "values")}};
     }
-    each.push_back(member.log_probabilities(dynamic_cast<const WeaveBatch&>(batch), noise));
+    each.push_back(member.log_probabilities(dynamic_cast<const WeaveBatch&>(batch), dropouts));
   }
   const Tensor all = at::stack(each);
   return dropout_key ? all.mean(0) : all.logsumexp(0) - std::log(static_cast<double>(each.size()));

@@ -8,49 +8,50 @@
 namespace polymath::weave {
 
 /// The two rates of one step of training.
-struct Noise {
+struct Dropouts {
   Dropout units;
   Dropout values;
 };
 
-/// One member of Weave: an encoder of scenes and a decoder that points into them.
+/// One member of Weave: an encoder, and a decoder that points into its entries.
 class Network {
  public:
   struct Memory {
-    Tensor entries;
-    Tensor first_states;
+    Tensor entries;       ///< [entries of all samples, hidden]
+    Tensor first_states;  ///< [samples, hidden]
     /// What the graph's two attentions compared, for the heat maps.
     Tensor cell_queries, cells, token_queries, tokens;
   };
-  struct Outlook {
+  struct DecoderOutput {
     Tensor routes;  ///< [steps, width + 1]: the log-probability of copying each entry, and then of generating
-    Tensor readout;  ///< from which a word is generated
+    Tensor readout;  ///< [steps, hidden], from which a word is generated
   };
 
-  Network(ParameterSet& parameters, const std::string& name, const Symbols& symbols, const Recipe& recipe);
+  Network(ParameterSet& parameters, const std::string& name, const Symbols& symbols, const Config& config);
 
-  Memory encode(const WeaveBatch& batch, const Noise& noise) const;
+  Memory encode(const WeaveBatch& batch, const Dropouts& dropouts) const;
   /// At each position of the gold responses.
-  Outlook follow_gold(const WeaveBatch& batch, const Memory& memory, const Noise& noise) const;
+  DecoderOutput teacher_force(const WeaveBatch& batch, const Memory& memory, const Dropouts& dropouts) const;
   /// Of each target.
-  Tensor log_probabilities(const WeaveBatch& batch, const Noise& noise) const;
+  Tensor log_probabilities(const WeaveBatch& batch, const Dropouts& dropouts) const;
 
   /// Moves `states` on by one step each.
-  Outlook advance(Tensor& states, const Steps& steps, const Memory& memory) const;
+  DecoderOutput advance(Tensor& states, const Steps& steps, const Memory& memory) const;
   Tensor vocabulary_logits(const Tensor& readout) const;
 
  private:
-  Tensor embed(const Items& items, const Noise& noise, std::string_view site) const;
+  Tensor embed(const Items& items, const Dropouts& dropouts, std::string_view site) const;
   Tensor encode_cells(const WeaveBatch& batch, const Tensor& summaries, Memory& memory,
-                      const Noise& noise) const;
-  Tensor decoder_inputs(const Steps& steps, const Memory& memory, const Noise& noise) const;
-  Outlook look(const Tensor& states, const Steps& steps, const Memory& memory, const Noise& noise) const;
+                      const Dropouts& dropouts) const;
+  Tensor decoder_inputs(const Steps& steps, const Memory& memory, const Dropouts& dropouts) const;
+  DecoderOutput attend(const Tensor& states, const Steps& steps, const Memory& memory,
+                       const Dropouts& dropouts) const;
   Tensor score_entries(const Tensor& query, const Steps& steps, const Memory& memory) const;
 
-  const Recipe& recipe_;
+  const Config& config_;
   int64_t hidden_;
   Embedding words_, symbols_;
-  Gru ahead_, back_;
+  Gru forward_gru_, backward_gru_;
   LayerNorm token_norm_;
   Linear summary_;
 

@@ -37,7 +37,7 @@ Symbols::Symbols(Lexicon lexicon)
     : lexicon_(std::move(lexicon)),
       columns_(columns_by_table(lexicon_)),
       names_(names_of_labels(lexicon_, columns_)),
-      first_table_(clue(Clue::kCount, 0)),
+      first_table_(feature(Feature::kCount, 0)),
       first_tag_(first_table_ + lexicon_.tables.size()),
       first_relation_(first_tag_ + lexicon_.tags.size()),
       first_name_(first_relation_ + 2 * lexicon_.relations.size()),

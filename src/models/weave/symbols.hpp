@@ -6,21 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "corpus/lexicon.hpp"
+#include "samples/lexicon.hpp"
 
 namespace polymath::weave {
 
-/// What Weave is told of a word, cell, row or step besides its spelling. None of it depends on a language or
-/// on a particular table.
-enum class Clue : uint8_t {
+/// The categorical features of a word, cell, row or step, besides its spelling. None of it depends on a
+/// language or on a particular table.
+enum class Feature : uint8_t {
   // Of a word of the history, a text or an infobox.
   kSource,
   kTurnsAgo,
   kShape,
   kPlace,
-  kHeard,
+  kInHistory,
   kKeyAsked,
-  kFieldHeard,
+  kFieldInHistory,
   kSpellsCell,
   // Of a cell.
   kRole,
@@ -57,13 +57,13 @@ enum class Clue : uint8_t {
 
 /// Symbols whose embeddings are summed. Zero is none.
 template <size_t kSize>
-class Bag {
+class FeatureBag {
  public:
   static constexpr int64_t kSlots = kSize;
 
   void add(int32_t symbol) { symbols_.at(used_++) = symbol; }
   /// A level past the last counts as the last.
-  void add(Clue clue, int64_t level);
+  void add(Feature feature, int64_t level);
   const std::array<int32_t, kSize>& symbols() const { return symbols_; }
 
  private:
@@ -71,7 +71,8 @@ class Bag {
   size_t used_ = 0;
 };
 
-/// The rows of the embedding table for all but words: the clues' levels, then the labels that training saw.
+/// The rows of the embedding table for all but words: the features' levels, then the labels that training
+/// saw.
 class Symbols {
  public:
   static constexpr int32_t kLevels = 12;
@@ -87,8 +88,8 @@ class Symbols {
   const Lexicon& lexicon() const { return lexicon_; }
   int32_t size() const { return first_link_ + names_.size(); }
 
-  static int32_t clue(Clue clue, int64_t level) {
-    return 1 + static_cast<int32_t>(clue) * kLevels +
+  static int32_t feature(Feature feature, int64_t level) {
+    return 1 + static_cast<int32_t>(feature) * kLevels +
            static_cast<int32_t>(std::min<int64_t>(level, kLevels - 1));
   }
   int32_t table(std::string_view name) const { return first_table_ + lexicon_.tables.id(name); }
@@ -113,8 +114,8 @@ class Symbols {
 };
 
 template <size_t kSize>
-void Bag<kSize>::add(Clue clue, int64_t level) {
-  add(Symbols::clue(clue, level));
+void FeatureBag<kSize>::add(Feature feature, int64_t level) {
+  add(Symbols::feature(feature, level));
 }
 
 }  // namespace polymath::weave

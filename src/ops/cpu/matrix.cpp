@@ -70,7 +70,7 @@ void add_in_place(const Product& product) {
             });
   if (whole == extents.columns) return;
   PackedMatrix(right.from(0, whole), extents.depth, extents.columns - whole)
-      .add_product(left, extents.rows, out.from(0, whole));
+      .add_matmul(left, extents.rows, out.from(0, whole));
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ void PackedMatrix::add_block(View left, int64_t rows, Target out, int64_t first_
   }
 }
 
-void PackedMatrix::add_product(View left, int64_t rows, Target out) const {
+void PackedMatrix::add_matmul(View left, int64_t rows, Target out) const {
   // A block of the left-hand side stays in the second-level cache while all the panels pass by.
   const int64_t block_rows = left.column_stride == 1 ? 48 : 24;
   const Extents extents{rows, depth_, columns_};
@@ -124,7 +124,7 @@ void PackedMatrix::add_product(View left, int64_t rows, Target out) const {
   });
 }
 
-void add_product(View left, View right, Extents extents, Target out) {
+void add_matmul(View left, View right, Extents extents, Target out) {
   const auto [rows, depth, columns] = extents;
   if (rows == 0 || depth == 0 || columns == 0) return;
   const bool row_major = right.column_stride == 1 && out.column_stride == 1;
@@ -140,13 +140,13 @@ void add_product(View left, View right, Extents extents, Target out) {
     });
   } else if (along_depth && columns > 8 * rows) {
     // Transposed, it is the small side that gets packed.
-    add_product(right.transposed(), left.transposed(), {columns, depth, rows}, out.transposed());
+    add_matmul(right.transposed(), left.transposed(), {columns, depth, rows}, out.transposed());
   } else {
     constexpr int64_t kDeepest = 1408;
     const int64_t slab = depth <= kDeepest ? depth : 512;
     for (int64_t k = 0; k < depth; k += slab) {
       PackedMatrix(right.from(k, 0), std::min(slab, depth - k), columns)
-          .add_product(left.from(0, k), rows, out);
+          .add_matmul(left.from(0, k), rows, out);
     }
   }
 }

@@ -13,7 +13,7 @@ namespace polymath::ops::cpu {
 inline constexpr int64_t kFewRows = 40;
 
 /// `out` += `left` `right`, for any shapes and strides.
-void add_product(View left, View right, Extents extents, Target out);
+void add_matmul(View left, View right, Extents extents, Target out);
 
 /// A right-hand side laid out once for many products, as a recurrence's weights are.
 class PackedMatrix {
@@ -21,7 +21,7 @@ class PackedMatrix {
   PackedMatrix(View matrix, int64_t depth, int64_t columns);
 
   /// `out` += `left` times this.
-  void add_product(View left, int64_t rows, Target out) const;
+  void add_matmul(View left, int64_t rows, Target out) const;
 
  private:
   struct Free {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "common/json.hpp"
+#include "dialogue/dialogue.hpp"
+
+namespace polymath {
+
+inline constexpr size_t kMostTurns = 10'000;
+// A dialogue's tables are given whole, and a graph joins each pair of tables and each pair of cells in a row.
+inline constexpr size_t kMostCells = 20'000;
+inline constexpr size_t kMostTables = 1'000;
+inline constexpr size_t kMostCellsInRow = 1'000;
+
+/// Takes `turns`, or a chat log's `messages`, which need no id. Refuses anything that the format does not
+/// allow, naming the place.
+Dialogue parse_dialogue(const Json& json, std::string_view default_id = "");
+
+/// Counts a dialogue's turns, tables and cells as its parts come, and refuses one too many.
+class DialogueLimits {
+ public:
+  /// `json` is the place that a refusal names.
+  void add(const Dialogue& part, const Json& json);
+
+ private:
+  size_t turns_ = 0;
+  size_t cells_ = 0;
+  std::set<std::string> tables_;
+};
+
+Turn parse_turn(const Json& json);
+Role parse_speaker(const std::optional<Json>& json);
+Knowledge parse_knowledge(const std::optional<Json>& json);
+std::optional<std::vector<std::string>> parse_entities(const std::optional<Json>& json);
+
+/// An object of scalars, lists of scalars and nulls: a table's row, or an infobox.
+std::vector<Attribute> parse_attributes(const Json& json);
+
+/// One line, without its line break.
+std::string format_dialogue(const Dialogue& dialogue);
+
+}  // namespace polymath

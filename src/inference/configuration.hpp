@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/configuration.hpp"
+#include "decoding/search.hpp"
+#include "distributed/device.hpp"
+#include "models/config.hpp"
+#include "runs/train_settings.hpp"
+#include "sharding/plan.hpp"
+
+namespace polymath {
+
+/// Every setting of a run. It cannot move, since `keys` points into it.
+struct Configuration {
+  /// Reads TOML, then the KEY=VALUE `overrides`. Errors name `source` and the line.
+  Configuration(const std::string& toml, const std::string& source,
+                const std::vector<std::string>& overrides = {});
+  Configuration(const Path& file, const std::vector<std::string>& overrides)
+      : Configuration(read_toml_text(file), file.string(), overrides) {}
+  Configuration(const Configuration&) = delete;
+  Configuration& operator=(const Configuration&) = delete;
+
+  /// With the length of an answer settled.
+  SearchSettings search() const { return search_keys.for_responses_of(model->limits().response_words); }
+
+  std::string model_name;
+  std::unique_ptr<ModelConfig> model;
+  DataSettings data;
+  TrainSettings train;
+  DeviceSettings device;
+  SearchSettings search_keys;
+  Settings keys;
+};
+
+}  // namespace polymath

@@ -1,0 +1,100 @@
+#include "inference/loaded_run.hpp"
+
+#include <fmt/format.h>
+
+#include "common/log.hpp"
+#include "inference/snapshot.hpp"
+#include "knowledge/replacement.hpp"
+#include "models/model.hpp"
+#include "sharding/knowledge_file.hpp"
+#include "sharding/pack.hpp"
+
+namespace polymath {
+namespace {
+
+Path model_file_of(const Path& run) {
+  if (!is_directory(run)) return run;
+  const auto file = RunFolder{run}.model_file();
+  if (!file) refuse("{}: holds no trained model", run.string());
+  if (*file != CheckpointStore::best_of(run))
+    log::warn("no epoch has been validated yet; using {}", file->string());
+  return *file;
+}
+
+std::vector<std::string> overrides_of(const RunOptions& options) {
+  // The machine that trained the model says nothing of this one.
+  std::vector<std::string> all = {"train.device=auto", "train.threads=0", "train.kernels=auto",
+                                  "train.precision=float32"};
+  all.insert(all.end(), options.overrides.begin(), options.overrides.end());
+  if (options.beam) all.insert(all.end(), {fmt::format("search.beam={}", *options.beam), "search.draws=0"});
+  return all;
+}
+
+}  // namespace
+
+LoadedRun::LoadedRun(World& world, RunOptions options)
+    : options_(std::move(options)),
+      archive_(model_file_of(options_.run)),
+      identity_(RunIdentity::from_json(archive_.text("identity"), model_file())),
+      lexicon_(Lexicon::from_json(archive_.text("lexicon"), model_file())),
+      configuration_(archive_.text("configuration"), model_file().string(), overrides_of(options_)),
+      model_(load_model(world)),
+      assistant_(*model_, configuration_.search()) {}
+
+std::shared_ptr<Model> LoadedRun::load_model(World& world) const {
+  for (const std::string& change : configuration_.keys.changes_since(identity_.settings)) {
+    if (!change.starts_with("data.")) refuse("--set cannot change a trained model: {}", change);
+  }
+  claim_device(world, configuration_.device);
+  auto model = configuration_.model->build(lexicon_);
+  load_from_archive(archive_, identity_.answering_weights, model->parameters(), model->parameters().values());
+  return model;
+}
+
+std::vector<Path> LoadedRun::files() const {
+  std::vector<Path> all = options_.knowledge.list();
+  all.insert(all.end(), {model_file(), RunFolder::around(model_file()).knowledge_file()});
+  return all;
+}
+
+Encoding LoadedRun::encoding() const {
+  std::optional<KnowledgeStore> store;
+  if (identity_.knowledge_fingerprint) {
+    const Path path = RunFolder::around(model_file()).knowledge_file();
+    store = read_knowledge_file(path, *identity_.knowledge_fingerprint);
+    const std::string lack =
+        fmt::format("{}: {} the shared knowledge that {} was trained with", path.string(),
+                    exists(path) ? "is not" : "is missing, and with it", model_file().string());
+    if (!store && options_.knowledge.empty())
+      refuse("{}. Copy it from the run folder, or give --tables, --triples, --texts or --infoboxes.", lack);
+    if (!store) log::warn("{}; only the given files are used", lack);
+  }
+  if (!options_.knowledge.empty()) {
+    KnowledgeStore given = read_store(options_.knowledge);
+    store = store ? with_replacements(*store, given) : std::move(given);
+  }
+  return {lexicon_.tokenizer, lexicon_.retrieval,
+          store ? std::make_shared<const SharedKnowledge>(std::move(*store), lexicon_.tokenizer) : nullptr};
+}
+
+Selection LoadedRun::open(const Path& data, std::string_view split) const {
+  const auto open_split = [&] {
+    if (!options_.knowledge.empty())
+      refuse(
+          "{}: a pack's samples have their knowledge already. Give a JSON Lines file as --data, or pack "
+          "again.",
+          data.string());
+    const Pack pack(data);
+    if (pack.lexicon().tokenizer != lexicon_.tokenizer)
+      refuse("{}: was packed with the tokenizer '{}', and the run with '{}'", data.string(),
+             name_of(pack.lexicon().tokenizer), name_of(lexicon_.tokenizer));
+    return pack.split(split);
+  };
+  Selection selection =
+      select(is_pack(data) ? open_split() : encode_dataset(data, encoding()), configuration_.data);
+  if (const size_t all = selection.dataset->entries().size(); selection.samples.size() < all)
+    log::warn("data.min_tables and data.max_tables keep {} of the {} samples", selection.samples.size(), all);
+  return selection;
+}
+
+}  // namespace polymath

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "checkpoints/archive.hpp"
+#include "inference/assistant.hpp"
+#include "inference/configuration.hpp"
+#include "runs/run_folder.hpp"
+#include "samples/encoder.hpp"
+#include "samples/lexicon.hpp"
+
+namespace polymath {
+
+struct RunOptions {
+  Path run;  ///< a run folder, or a model file
+  std::optional<int64_t> beam;
+  std::vector<std::string> overrides;  ///< may change only what does not shape the model
+  KnowledgeFiles knowledge;            ///< in place of their part of the run's shared knowledge
+};
+
+/// A trained model, ready to answer on this rank's device.
+class LoadedRun {
+ public:
+  LoadedRun(World& world, RunOptions options);
+
+  const Assistant& assistant() const { return assistant_; }
+  const Lexicon& lexicon() const { return lexicon_; }
+  const RunIdentity& identity() const { return identity_; }
+  const Path& model_file() const { return archive_.path(); }
+  /// Every file that it reads.
+  std::vector<Path> files() const;
+
+  /// For new dialogues. This reads and indexes the shared knowledge.
+  Encoding encoding() const;
+
+  /// The samples that its configuration keeps, of a pack's split or of a whole JSON Lines file.
+  Selection open(const Path& data, std::string_view split) const;
+
+ private:
+  std::shared_ptr<Model> load_model(World& world) const;
+
+  RunOptions options_;
+  ArchiveReader archive_;
+  RunIdentity identity_;
+  Lexicon lexicon_;
+  Configuration configuration_;
+  std::shared_ptr<Model> model_;
+  Assistant assistant_;
+};
+
+}  // namespace polymath

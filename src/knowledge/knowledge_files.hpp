@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/files.hpp"
+#include "dialogue/dialogue.hpp"
+
+// Knowledge that all dialogues share, read from the user's own files. docs/data.md has the formats.
+namespace polymath {
+
+/// Each path is a file, or a folder that stands for the files of that kind below it.
+struct KnowledgeFiles {
+  std::vector<Path> tables;
+  std::vector<Path> triples;
+  std::vector<Path> texts;
+  std::vector<Path> infoboxes;
+
+  bool empty() const { return tables.empty() && triples.empty() && texts.empty() && infoboxes.empty(); }
+  /// Adds what a corpus holds in knowledge/{tables,triples,texts,infoboxes}/. A file holds nothing.
+  void add_from_corpus(const Path& corpus);
+  /// Every file that would be read, once each. Refuses a path that is missing or holds none.
+  std::vector<Path> list() const;
+};
+
+/// Where an item starts.
+struct Location {
+  std::string_view file;  ///< as the user named it
+  int64_t line = 0;       ///< counted from 1
+};
+
+/// A piece of a document, short enough for a model to read whole. A short document is one passage.
+struct Passage {
+  std::string title;    ///< the document's, so several passages may have it
+  std::string section;  ///< the heading that it stands under, or empty if that is the title
+  std::string text;
+  bool operator==(const Passage&) const = default;
+};
+
+/// Takes one item at a time; its arguments last only for the call. Names and values are trimmed, and none is
+/// empty but for a column's `values`.
+class KnowledgeSink {
+ public:
+  virtual ~KnowledgeSink() = default;
+
+  /// A table's rows come together, and each has all the table's columns, in order. An empty cell has no
+  /// value.
+  virtual void row(std::string_view table, const Row& row, Location location) = 0;
+  virtual void triple(const Triple& triple, Location location) = 0;
+  /// A document's passages come together, in order.
+  virtual void passage(const Passage& passage, Location location) = 0;
+  virtual void infobox(const Infobox& box, Location location) = 0;
+};
+
+/// Streams tables, triples, texts and infoboxes, in that order. Refuses a bad file with its line and the
+/// reason.
+void read_knowledge(const KnowledgeFiles& files, KnowledgeSink& sink);
+
+}  // namespace polymath

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "knowledge/store.hpp"
+#include "text/tokenizer.hpp"
+
+namespace polymath {
+
+/// Appends to a store, which must outlive it. Blank values are left out.
+class StoreBuilder final : public KnowledgeSink {
+ public:
+  explicit StoreBuilder(KnowledgeStore& store) : store_(store), intern_(store.strings) {}
+
+  void row(std::string_view table, const Row& row, Location location) override;
+  void triple(const Triple& triple, Location location) override;
+  void passage(const Passage& passage, Location location) override;
+  void infobox(const Infobox& box, Location location) override;
+
+  /// A dialogue's own. Its texts are cut into passages of the tokenizer's words, or kept whole if that is
+  /// null.
+  void add(const Knowledge& knowledge, Tokenizer* tokenizer);
+
+ private:
+  StringId intern(std::string_view text);
+  void add_table(std::string_view name, std::span<const Row> rows);
+  void add_row(const Row& row);
+  void locate(std::vector<KnowledgeStore::Line>& lines, Location location);
+  void check(size_t count, size_t limit, std::string_view what) const;
+
+  KnowledgeStore& store_;
+  Interner intern_;
+  int64_t line_ = 0;
+};
+
+/// Of all that `fill` hands to its sink.
+KnowledgeStore build_store(const std::function<void(KnowledgeSink&)>& fill, RowBudget budget = {});
+KnowledgeStore read_store(const KnowledgeFiles& files, RowBudget budget = {});
+
+}  // namespace polymath

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/tensor.hpp"
+
+// Matrix products inside the tuned operations, with no gradient of their own.
+namespace polymath::ops {
+
+/// In float32, whatever the precision of the two factors.
+Tensor matmul(const Tensor& left, const Tensor& right);
+
+void add_matmul(const Tensor& out, const Tensor& left, const Tensor& right);
+
+}  // namespace polymath::ops

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "samples/context.hpp"
+
+namespace polymath {
+
+/// A token of an answer, and where the model took it from.
+struct OutputToken {
+  std::string text;
+  Origin origin;
+};
+
+/// Tokens as one text.
+struct Detokenized {
+  std::string text;
+  std::vector<Span> bytes;  ///< of each token
+};
+
+/// Neighbouring tokens of an answer that were copied from one place.
+struct Citation {
+  std::string text;
+  std::string source;    ///< as `source_of` gives it
+  std::string evidence;  ///< as `evidence_of` gives it
+  std::string file;      ///< empty for a turn, and for knowledge that came from no file
+  int64_t line = 0;
+};
+
+/// What a user gets. It refers to nothing outside itself.
+struct Answer {
+  /// It cites all that came from knowledge, and the values that came from an earlier turn.
+  Answer(const Context& context, std::vector<OutputToken> output, Detokenized detokenized, bool is_truncated);
+
+  /// docs/answers.md has the keys.
+  JsonObject to_json(bool with_citations) const;
+
+  std::string dialogue_id;
+  int32_t turn;
+  std::string text;
+  std::vector<OutputToken> tokens;
+  std::vector<Span> bytes;           ///< of each token, in `text`
+  std::vector<std::string> sources;  ///< of each token
+  std::vector<Citation> citations;
+  bool truncated;  ///< whether the limit on its length cut it short
+};
+
+/// As answers cite it: "turns[2]", "tables.inns[0].price" and so on.
+std::string source_of(Origin origin, const Context& context);
+
+/// The whole turn, triple, passage, infobox or row, as the model saw it.
+std::string evidence_of(Origin origin, const Context& context);
+
+}  // namespace polymath

@@ -1,0 +1,52 @@
+#include "samples/conversation.hpp"
+
+#include <utility>
+
+#include "dialogue/messages.hpp"
+#include "samples/sample.hpp"
+
+namespace polymath {
+
+void Conversation::add(Turn turn) {
+  if (!is_spoken(turn.role)) {
+    pending_.push_back(std::move(turn));
+    if (!is_spoken(pending_.front().role)) encode_pending();
+    return;
+  }
+  if (std::exchange(ends_in_answer_, false) && turn.role == Role::kAssistant) {
+    append(turn.knowledge, std::move(pending_.front().knowledge));
+    pending_.erase(pending_.begin());
+    --turns_;
+  }
+  encode_pending();
+  last_role_ = pending_.emplace_back(std::move(turn)).role;
+  ++turns_;
+}
+
+void Conversation::add(Knowledge knowledge) {
+  if (pending_.empty()) {
+    encoder_.add_knowledge(knowledge);
+  } else {
+    append(pending_.front().knowledge, std::move(knowledge));
+  }
+}
+
+Context Conversation::context() {
+  encode_pending();
+  encoder_.add_sample();
+  Context context = context_of(encoder_.dialogue(), count_of(encoder_.dialogue().retrievals) - 1, shared_);
+  context.dialogue_id = id;
+  return context;
+}
+
+void Conversation::add_answer(std::string text) {
+  add(Turn{last_role_ == Role::kPeer ? Role::kPeer : Role::kAssistant, std::move(text)});
+  ends_in_answer_ = true;
+}
+
+void Conversation::encode_pending() {
+  for (const Turn& turn : std::exchange(pending_, {})) encoder_.add_turn(turn);
+  ends_in_answer_ = false;
+}
+
+}  // namespace polymath

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "samples/encoder.hpp"
+
+namespace polymath {
+
+/// How many of the responses' entities their samples' knowledge holds. They are a turn's `entities` if it has
+/// any, and otherwise the table values and ends of triples that it says.
+struct Coverage {
+  int64_t entities = 0;
+  int64_t found = 0;
+
+  static Coverage of(const EncodedDialogue& dialogue, const Encoding& encoding);
+};
+
+}  // namespace polymath

@@ -1,0 +1,88 @@
+#include "samples/dataset.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "samples/stream.hpp"
+
+namespace polymath {
+namespace {
+
+class DialoguesInMemory final : public Dataset {
+ public:
+  DialoguesInMemory(const Path& path, const Encoding& encoding) {
+    shared_ = {encoding.shared, encoding.shared_store()};
+    const auto take = [&](EncodedDialogue& dialogue) {
+      std::ranges::copy(list_samples(dialogue, shared(), count_of(all_)), std::back_inserter(entries_));
+      all_.push_back(std::make_shared<const EncodedDialogue>(std::move(dialogue)));
+    };
+    oracle_ = encode_file({.paths = {path}}, encoding, take).oracle;
+  }
+
+  int64_t dialogues() const override { return std::ssize(all_); }
+  std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override { return all_[number]; }
+
+ private:
+  std::vector<std::shared_ptr<const EncodedDialogue>> all_;
+};
+
+}  // namespace
+
+std::vector<IndexEntry> list_samples(const EncodedDialogue& dialogue, const KnowledgeStore* shared,
+                                     int32_t number) {
+  std::vector<IndexEntry> entries;
+  const int32_t tables = count_of(dialogue.table_names(shared));
+  for (const auto& retrieval : dialogue.retrievals) {
+    const Span response = dialogue.turns[retrieval.turn].tokens;
+    IndexEntry entry{.dialogue = number,
+                     .index = count_of(entries),
+                     .history_words = response.begin,
+                     .response_words = response.size(),
+                     .tables = tables};
+    dialogue.for_each_hit(retrieval, shared, [&](const KnowledgeStore& store, const Hit& hit) {
+      if (hit.kind == Hit::kCells) entry.cells += hit.items.size();
+      if (hit.is_triples()) entry.triples += hit.items.size();
+      if (hit.kind == Hit::kFields)
+        entry.passage_words +=
+            store.fields[hit.items.end - 1].tokens.end - store.fields[hit.items.begin].tokens.begin;
+      if (hit.kind != Hit::kPassages) return;
+      for (const auto& passage : slice(store.passages, hit.items))
+        entry.passage_words += passage.tokens.size();
+    });
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+void Dataset::for_each(
+    std::span<const int64_t> numbers,
+    const std::function<void(const EncodedDialogue&, const IndexEntry&, int64_t)>& visit) const {
+  std::shared_ptr<const EncodedDialogue> current;
+  for (int32_t last = -1; const int64_t number : numbers) {
+    const IndexEntry& entry = entries_[number];
+    if (std::exchange(last, entry.dialogue) != entry.dialogue) current = dialogue(entry.dialogue);
+    visit(*current, entry, number);
+  }
+}
+
+std::vector<Sample> Dataset::read(std::span<const int64_t> numbers) const {
+  std::vector<Sample> samples;
+  for_each(numbers, [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t number) {
+    samples.emplace_back(sample_of(dialogue, entry.index, shared())).context.sample = number;
+  });
+  return samples;
+}
+
+std::vector<Context> Dataset::read_contexts(std::span<const int64_t> numbers) const {
+  std::vector<Context> contexts;
+  for_each(numbers, [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t number) {
+    contexts.emplace_back(context_of(dialogue, entry.index, shared())).sample = number;
+  });
+  return contexts;
+}
+
+std::unique_ptr<Dataset> encode_dataset(const Path& path, const Encoding& encoding) {
+  return std::make_unique<DialoguesInMemory>(path, encoding);
+}
+
+}  // namespace polymath

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "common/files.hpp"
+#include "samples/sample.hpp"
+
+namespace polymath {
+
+struct Encoding;
+
+/// Where a sample is, and enough of its size to share out work without reading it.
+struct IndexEntry {
+  int32_t dialogue;
+  int32_t index;  ///< among the dialogue's samples
+  int32_t history_words;
+  int32_t response_words;
+  int32_t triples;
+  int32_t passage_words;  ///< of its passages and infobox
+  int32_t cells;
+  int32_t tables;  ///< of the whole dialogue
+};
+
+/// Of each sample of the dialogue `number`.
+std::vector<IndexEntry> list_samples(const EncodedDialogue& dialogue, const KnowledgeStore* shared,
+                                     int32_t number);
+
+/// One split, read by sample number in any order. Threads may read at once.
+class Dataset {
+ public:
+  Dataset() = default;
+  Dataset(const Dataset&) = delete;
+  Dataset& operator=(const Dataset&) = delete;
+  virtual ~Dataset() = default;
+
+  virtual int64_t dialogues() const = 0;
+  virtual std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const = 0;
+
+  const std::vector<IndexEntry>& entries() const { return entries_; }
+  /// Null if no knowledge is shared.
+  const KnowledgeStore* shared() const { return shared_.get(); }
+  /// Whether any dialogue's knowledge was chosen by looking at its responses.
+  bool oracle() const { return oracle_; }
+
+  std::vector<Sample> read(std::span<const int64_t> numbers) const;
+  /// Without a look at the responses.
+  std::vector<Context> read_contexts(std::span<const int64_t> numbers) const;
+
+  /// Calls `visit(dialogue, entry, number)` on each sample, and reads a dialogue once for a run of them.
+  void for_each(std::span<const int64_t> numbers,
+                const std::function<void(const EncodedDialogue&, const IndexEntry&, int64_t)>& visit) const;
+
+ protected:
+  std::vector<IndexEntry> entries_;
+  std::shared_ptr<const KnowledgeStore> shared_;
+  bool oracle_ = false;
+};
+
+/// The whole of a JSON Lines file, in memory.
+std::unique_ptr<Dataset> encode_dataset(const Path& path, const Encoding& encoding);
+
+}  // namespace polymath

@@ -1,0 +1,66 @@
+#include "samples/encoder.hpp"
+
+#include <algorithm>
+
+namespace polymath {
+
+DialogueEncoder::DialogueEncoder(std::string_view id, const Encoding& encoding, Tokenizer& tokenizer)
+    : encoding_(encoding),
+      tokenizer_(tokenizer),
+      retriever_(index_, encoding.shared_index(), encoding.retrieval) {
+  dialogue_.strings.add(id);
+}
+
+void DialogueEncoder::add_knowledge(const Knowledge& knowledge) {
+  if (knowledge == Knowledge()) return;
+  builder_.add(knowledge, encoding_.retrieval.legacy ? nullptr : &tokenizer_);
+  if (index_.update(tokenizer_, encoding_.shared_index())) retriever_.review_recent_turns();
+}
+
+void DialogueEncoder::add_turn(const Turn& turn) {
+  add_knowledge(turn.knowledge);
+  const int32_t first_token = count_of(dialogue_.tokens);
+  const int32_t first_entity = count_of(dialogue_.entities);
+  const StringId text = dialogue_.strings.add(turn.text);
+  if (is_spoken(turn.role)) {
+    SegmentedText segmented(turn.text, tokenizer_);
+    for (const Span bytes : index_.tokenize(segmented, encoding_.shared_index()))
+      dialogue_.tokens.push_back({bytes});
+    retriever_.observe(std::move(segmented), turn.role);
+  }
+  if (turn.entities) {
+    for (const std::string& entity : *turn.entities)
+      dialogue_.entities.push_back(dialogue_.strings.add(trim(entity)));
+  }
+  dialogue_.turns.push_back({turn.role,
+                             text,
+                             {first_token, count_of(dialogue_.tokens)},
+                             {first_entity, count_of(dialogue_.entities)},
+                             turn.entities ? 1 : 0});
+}
+
+void DialogueEncoder::add_sample() {
+  const int32_t first = count_of(dialogue_.hits);
+  std::ranges::copy(retriever_.retrieve(), std::back_inserter(dialogue_.hits));
+  dialogue_.retrievals.push_back({count_of(dialogue_.turns), {first, count_of(dialogue_.hits)}});
+}
+
+EncodedDialogue DialogueEncoder::finish() && {
+  const KnowledgeIndex* shared = encoding_.shared_index();
+  dialogue_.mark_values([&](std::string_view word) {
+    return shared != nullptr && shared->use_of(word) == KnowledgeIndex::kCell;
+  });
+  return std::move(dialogue_);
+}
+
+EncodedDialogue encode(const Dialogue& dialogue, const Encoding& encoding, Tokenizer& tokenizer) {
+  DialogueEncoder encoder(dialogue.id, encoding, tokenizer);
+  encoder.add_knowledge(dialogue.knowledge);
+  for (size_t turn = 0; turn < dialogue.turns.size(); ++turn) {
+    if (dialogue.is_sample(turn)) encoder.add_sample();
+    encoder.add_turn(dialogue.turns[turn]);
+  }
+  return std::move(encoder).finish();
+}
+
+}  // namespace polymath

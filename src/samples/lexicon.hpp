@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "retrieval/hit.hpp"
+#include "text/spacing.hpp"
+#include "text/vocabulary.hpp"
+
+namespace polymath {
+
+/// How a pack's samples were made, and all that is learned of their language from the training split. A run
+/// carries its own copy.
+struct Lexicon {
+  TokenizerKind tokenizer = TokenizerKind::kIcu;
+  RetrievalOptions retrieval;
+  Vocabulary words;
+  Vocabulary entities;  ///< the ends of triples
+  Vocabulary relations;
+  Vocabulary keys;    ///< of infoboxes
+  Vocabulary tables;  ///< by name
+  Vocabulary tags;    ///< one for each column of each table
+  Vocabulary values;  ///< table values and gold entities, which entity F1 counts against an answer
+  Spacing spacing;
+
+  std::string to_json() const;
+  static Lexicon from_json(const std::string& text, const Path& file);
+
+  /// Such as "vocabularies: 900 words, 12 entities, ...".
+  std::string describe() const;
+};
+
+/// "@table.column".
+std::string tag_of(std::string_view table, std::string_view column);
+
+}  // namespace polymath

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "samples/context.hpp"
+#include "samples/encoded_dialogue.hpp"
+
+namespace polymath {
+
+/// The gold response to a context, for training and scoring.
+struct Response {
+  struct Token {
+    std::string text;
+    Word word;  ///< kNoWord if the context lacks it
+  };
+
+  std::string text;
+  std::vector<Token> tokens;
+  std::vector<Token> entities;  ///< those that the corpus gave, or else the tokens that are table values
+  bool labelled = false;        ///< whether it gave them
+};
+
+struct Sample {
+  Context context;
+  Response response;
+};
+
+/// Of a dialogue's sample `index`. `shared` is null if no knowledge is.
+Context context_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared);
+Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared);
+
+}  // namespace polymath

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace polymath {
+
+enum class TokenizerKind : uint8_t { kIcu, kWhitespace };
+
+TokenizerKind parse_tokenizer(std::string_view name);
+std::string_view name_of(TokenizerKind kind);
+
+/// Whether a character is of a script, such as Chinese, that does not set every word between spaces.
+bool is_unspaced_script(int32_t character);
+
+/// Bytes [begin, end) of a text.
+struct ByteRange {
+  size_t begin;
+  size_t end;
+};
+
+/// Cuts text into words. Not for use by two threads at once.
+class Tokenizer {
+ public:
+  explicit Tokenizer(TokenizerKind kind);
+  Tokenizer(const Tokenizer&) = delete;
+  Tokenizer& operator=(const Tokenizer&) = delete;
+  ~Tokenizer();
+
+  /// The words in order. White space belongs to none.
+  std::vector<ByteRange> cut(std::string_view text);
+
+  /// Whether `name` stands in the text in its own right, and not inside a longer word or number.
+  bool stands_alone(std::string_view text, std::span<const ByteRange> words, ByteRange name) const;
+
+ private:
+  struct Icu;
+  std::unique_ptr<Icu> icu_;  ///< null when cutting on white space
+};
+
+}  // namespace polymath
