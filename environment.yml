@@ -23,6 +23,7 @@ dependencies:
   - gmock=1.17
   - python=3.12
   - pytest=9.1
+  - pytest-xdist=3.8
   - pytorch=2.10.0=cpu_mkl*
   - h5py=3.16
   - sacrebleu=2.6

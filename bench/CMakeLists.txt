@@ -1,5 +1,5 @@
 add_executable(polymath-bench main.cpp twin_batches.cpp)
-target_link_libraries(polymath-bench PRIVATE polymath::cli)
+target_link_libraries(polymath-bench PRIVATE polymath::cli polymath::inference)
 
 add_executable(polymath-retrieval-bench retrieval.cpp)
 target_link_libraries(polymath-retrieval-bench PRIVATE polymath::samples)

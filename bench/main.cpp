@@ -5,7 +5,9 @@
 #include "bench/twin_batches.hpp"
 #include "cli/arguments.hpp"
 #include "common/stopwatch.hpp"
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
+#include "decoding/search.hpp"
+#include "distributed/device.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath::bench {
@@ -32,7 +34,7 @@ struct Setup {
     claim_device(world, configuration->device);
     const Pack pack(data);
     const auto train = pack.split("train");
-    model = configuration->model->build(pack.lexicon());
+    model = configuration->model.build(pack.lexicon());
     model->parameters().initialize(configuration->train.seed);
     const auto order =
         shuffle_epoch(select_samples(*train, configuration->data), configuration->train.seed, 1);

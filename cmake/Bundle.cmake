@@ -31,4 +31,6 @@ foreach(part openmpi prte pmix)
   file(INSTALL "${environment}/share/${part}" DESTINATION "${bundle}/share" MESSAGE_NEVER)
 endforeach()
 
-file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/polymath" NEW_RPATH "$ORIGIN/../lib/polymath/lib")
+foreach(folder bin libexec)
+  file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${folder}/polymath" NEW_RPATH "$ORIGIN/../lib/polymath/lib")
+endforeach()

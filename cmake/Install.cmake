@@ -13,6 +13,7 @@ cmake_dependent_option(POLYMATH_BUNDLE "Install the shared libraries and mpirun 
 set(shipped share/polymath)
 # Not as a TARGET: that would pad the built program's RPATH with an empty entry, which means the working folder.
 install(PROGRAMS $<TARGET_FILE:polymath> DESTINATION bin)
+install(PROGRAMS $<TARGET_FILE:polymath-with-models> DESTINATION libexec)
 install(DIRECTORY configs docs examples DESTINATION ${shipped})
 install(FILES README.md CHANGELOG.md DESTINATION ${shipped})
 install(PROGRAMS cluster/submit cluster/job.sbatch DESTINATION ${shipped}/cluster)
@@ -34,7 +35,7 @@ install(CODE "
 
 if(POLYMATH_BUNDLE)
   install(CODE "set(environment [[${environment}]])
-    set(program [[$<TARGET_FILE:polymath>]])")
+    set(program [[$<TARGET_FILE:polymath-with-models>]])")
   install(SCRIPT cmake/Bundle.cmake)
 endif()
 

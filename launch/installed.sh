@@ -24,7 +24,7 @@ use_environment() {
     # Open MPI would look for its parts where it was first installed.
     export PATH=$bundle/bin:$PATH OPAL_PREFIX=$bundle PRTE_PREFIX=$bundle PMIX_PREFIX=$bundle
   else
-    say "$bundle/bin/mpirun is missing. Unpack or install Polymath again, and keep bin, lib and share together."
+    say "$bundle/bin/mpirun is missing. Unpack or install Polymath again, and keep its folders together."
     return 1
   fi
 }

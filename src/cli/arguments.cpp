@@ -93,6 +93,12 @@ Arguments& Arguments::flag(const std::string& name, bool& field, const std::stri
   return *this;
 }
 
+std::vector<std::string> Arguments::words() const {
+  std::vector<std::string> all = parser_->words;
+  all.insert(all.begin(), parser_->command);
+  return all;
+}
+
 void Arguments::parse() {
   Parser& parser = *parser_;
   parser.named.add_options()("help,h", "show this text");

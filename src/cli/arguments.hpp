@@ -36,6 +36,9 @@ class Arguments {
                       const std::string& help);
   Arguments& flag(const std::string& name, bool& field, const std::string& help);
 
+  /// As they were given, starting with the command's name.
+  std::vector<std::string> words() const;
+
   /// Fills the fields, or refuses the command line.
   void parse();
 

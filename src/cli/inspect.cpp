@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 
 namespace polymath {
 
@@ -18,7 +18,7 @@ ExitStatus inspect_command(Arguments& arguments) {
       .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
       .parse();
   if (!config && !overrides.empty()) refuse("--set needs --config");
-  if (config) options.limits = Configuration(choose_configuration(config), overrides).model->limits();
+  if (config) options.limits = Configuration(choose_configuration(config), overrides).model.limits();
   fmt::print("{}", inspect(options));
   return kFinished;
 }

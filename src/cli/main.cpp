@@ -45,10 +45,7 @@ std::string overview() {
   const Path launcher = shipped_files() / "launch/run";
   if (!is_installed()) refuse("in a checkout, ranks are started by {} -n RANKS", launcher.string());
   words.insert(words.begin(), launcher.string());
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execv(pointers.front(), pointers.data());
-  fail("cannot run {}: {}", launcher.string(), std::strerror(errno));
+  execute(launcher, std::move(words));
 }
 
 ExitStatus dispatch(const std::vector<std::string>& words) {

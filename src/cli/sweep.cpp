@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "common/signals.hpp"
 #include "common/text.hpp"
-#include "distributed/watchdog.hpp"
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 #include "sweep/planner.hpp"
 #include "sweep/results.hpp"
 #include "sweep/runner.hpp"

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "distributed/watchdog.hpp"
+#include "common/signals.hpp"
 #include "training/trainer.hpp"
 
 namespace polymath {

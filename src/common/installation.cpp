@@ -1,6 +1,12 @@
 #include "common/installation.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
+
+#include "common/errors.hpp"
 
 namespace polymath {
 namespace fs = std::filesystem;
@@ -11,7 +17,21 @@ Path installed_files() { return program_folder().parent_path() / "share/polymath
 
 }  // namespace
 
-bool is_installed() { return program_folder().filename() == "bin" && fs::is_directory(installed_files()); }
+bool is_installed() {
+  const Path name = program_folder().filename();
+  return (name == "bin" || name == "libexec") && fs::is_directory(installed_files());
+}
+
+Path program_with_models() {
+  return (is_installed() ? program_folder().parent_path() : program_folder()) / "libexec/polymath";
+}
+
+void execute(const Path& program, std::vector<std::string> words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  execv(program.c_str(), pointers.data());
+  fail("cannot run {}: {}", program.string(), std::strerror(errno));
+}
 
 Path shipped_files() {
   if (is_installed()) return installed_files();

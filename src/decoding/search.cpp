@@ -130,26 +130,6 @@ void Hypothesis::extend(const Decoder& decoder, const SpecialTokens& special, in
   tokens.push_back(decoder.token(row, id));
 }
 
-SearchSettings SearchSettings::for_responses_of(int64_t tokens) const {
-  constexpr int64_t kLeastDefault = 64;
-  SearchSettings settings = *this;
-  // One more, so that the longest response still reaches its stop token.
-  if (max_words == 0) settings.max_words = std::max(kLeastDefault, tokens + 1);
-  return settings;
-}
-
-void SearchSettings::declare(Settings& settings) {
-  settings.add("search.beam", beam).within(1, 1000).may_change_on_resume();
-  settings.add("search.draws", draws).within(0, 1000).may_change_on_resume();
-  settings.add("search.temperature", temperature).within(0.01, 100).may_change_on_resume();
-  settings.add("search.max_words", max_words).within(0, 4096).may_change_on_resume();
-  settings.add("search.min_words", min_words).within(0, 4096).may_change_on_resume();
-  settings.add("search.repeat_penalty", repeat_penalty).within(0, 1e9).may_change_on_resume();
-  settings.add("search.length_average", length_average).may_change_on_resume();
-  settings.add("search.allow_unknown", allow_unknown).may_change_on_resume();
-  settings.add("search.batch", batch).within(1, 65'536).may_change_on_resume();
-}
-
 void constrain(const Hypothesis& hypothesis, const SpecialTokens& special, const SearchSettings& settings,
                std::span<float> next) {
   for (const int64_t id : special.banned) next[id] = kForbidden;

@@ -4,30 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "common/settings.hpp"
+#include "decoding/search_settings.hpp"
 #include "samples/answer.hpp"
 
 namespace polymath {
 
 class Decoder;
 struct SpecialTokens;
-
-struct SearchSettings {
-  int64_t beam = 1;   ///< 1 is greedy search
-  int64_t draws = 0;  ///< if any, the answer is the one of so many random ones that agrees best with the rest
-  double temperature = 0.7;  ///< of those draws
-  int64_t max_words = 0;     ///< 0 stands for all that the model was trained to write; see `for_responses_of`
-  int64_t min_words = 0;
-  double repeat_penalty = 0;   ///< taken off the log-probability of a token that the hypothesis has already
-  bool length_average = true;  ///< whether finished hypotheses compete by their mean log-probability
-  bool allow_unknown = false;  ///< whether an answer may hold <unk>
-  int64_t batch = 32;          ///< samples searched at once on a rank
-
-  void declare(Settings& settings);
-
-  /// As a search takes them, for a model that was trained on responses of up to so many tokens.
-  SearchSettings for_responses_of(int64_t tokens) const;
-};
 
 struct Hypothesis {
   std::vector<int64_t> ids;  ///< without the stop token

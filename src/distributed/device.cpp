@@ -25,14 +25,6 @@ void keep_freed_memory() {
 
 }  // namespace
 
-void DeviceSettings::declare(Settings& settings) {
-  settings.add("train.device", device).one_of({"auto", "cpu", "cuda"}).may_change_on_resume();
-  settings.add("train.threads", threads).within(0, 1024).may_change_on_resume();
-  settings.add("train.kernels", kernels).one_of({"auto", "tuned", "plain"}).may_change_on_resume();
-  settings.add("train.precision", precision).one_of({"float32", "bfloat16"}).may_change_on_resume();
-  settings.add("train.cuda_graphs", cuda_graphs).may_change_on_resume();
-}
-
 std::string claim_device(World& world, const DeviceSettings& settings) {
   keep_freed_memory();
   // Adam's moments for rare words decay into denormal numbers, on which some processors crawl.

@@ -9,14 +9,14 @@
 
 #include "common/errors.hpp"
 #include "common/log.hpp"
+#include "common/signals.hpp"
 #include "common/stopwatch.hpp"
 
 namespace polymath {
 using namespace std::chrono_literals;
 namespace {
 
-std::atomic<int> last_signal = 0;
-std::atomic<int64_t> meals = 0;
+std::atomic<int64_t> heartbeats = 0;
 std::atomic<int64_t> current_step = 0;
 
 /// Other ranks get the first say, since their roll call also finds a rank that is frozen whole.
@@ -24,11 +24,11 @@ constexpr double kSecondsOfGrace = 10;
 constexpr unsigned kSecondsToReport = 5;
 
 void watch(const std::stop_token& stop, int rank, double seconds) {
-  Stopwatch hungry;
+  Stopwatch since_heartbeat;
   bool announced = false;
   for (int64_t seen = -1; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) {
-    if (const int64_t now = meals; std::exchange(seen, now) != now) hungry.restart();
-    if (seconds > 0 && hungry.seconds() > seconds + kSecondsOfGrace) {
+    if (const int64_t now = heartbeats; std::exchange(seen, now) != now) since_heartbeat.restart();
+    if (seconds > 0 && since_heartbeat.seconds() > seconds + kSecondsOfGrace) {
       alarm(kSecondsToReport);  // the log may be on the very file system that hangs
       log::error("rank {} hangs in step {}: no progress for {} s (train.hang_seconds)", rank,
                  current_step.load(), seconds);
@@ -36,7 +36,7 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
     }
     // When a rank dies, the launcher sends SIGTERM to the others a moment before it kills them. Of any two
     // ranks, one is left to name the step.
-    if (last_signal == SIGTERM && rank < 2 && !std::exchange(announced, true)) {
+    if (last_stop_signal() == SIGTERM && rank < 2 && !std::exchange(announced, true)) {
       // Past the log, which lets other ranks than the first say only errors.
       std::fputs(fmt::format("rank {} got SIGTERM in step {}\n", rank, current_step.load()).c_str(), stderr);
     }
@@ -45,25 +45,9 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
 
 }  // namespace
 
-void catch_stop_signals() {
-  sigset_t caught;
-  sigemptyset(&caught);
-  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
-    struct sigaction action{};
-    action.sa_handler = [](int number) { last_signal = number; };
-    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
-    sigaction(signal, &action, nullptr);
-    sigaddset(&caught, signal);
-  }
-  // launch/run holds them back while the program loads.
-  pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
-}
-
-bool stop_signalled() { return last_signal != 0; }
-
 Watchdog::Watchdog(int rank, double seconds) : thread_(watch, rank, seconds) {}
 
-void Watchdog::feed() { ++meals; }
+void Watchdog::feed() { ++heartbeats; }
 
 void Watchdog::enter_step(int64_t step) {
   current_step = step;

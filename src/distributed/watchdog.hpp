@@ -5,10 +5,6 @@
 
 namespace polymath {
 
-/// Makes SIGUSR1, SIGTERM and SIGINT only set a flag. A second SIGINT ends the process at once.
-void catch_stop_signals();
-bool stop_signalled();
-
 /// Ends this process when its main thread has hung, even where no other rank is there to notice, and says
 /// which step a rank was in when it was told to end.
 class Watchdog {

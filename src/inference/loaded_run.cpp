@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/log.hpp"
+#include "distributed/device.hpp"
 #include "inference/snapshot.hpp"
 #include "knowledge/replacement.hpp"
 #include "models/model.hpp"
@@ -46,7 +47,7 @@ std::shared_ptr<Model> LoadedRun::load_model(World& world) const {
     if (!change.starts_with("data.")) refuse("--set cannot change a trained model: {}", change);
   }
   claim_device(world, configuration_.device);
-  auto model = configuration_.model->build(lexicon_);
+  auto model = configuration_.model.build(lexicon_);
   load_from_archive(archive_, identity_.answering_weights, model->parameters(), model->parameters().values());
   return model;
 }

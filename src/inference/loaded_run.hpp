@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "checkpoints/archive.hpp"
+#include "configuration/configuration.hpp"
+#include "distributed/world.hpp"
 #include "inference/assistant.hpp"
-#include "inference/configuration.hpp"
 #include "runs/run_folder.hpp"
 #include "samples/encoder.hpp"
 #include "samples/lexicon.hpp"

@@ -2,32 +2,46 @@
 
 #include <memory>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "common/settings.hpp"
-#include "samples/input_limits.hpp"
+#include "models/kokhan/config.hpp"
+#include "models/mske/config.hpp"
+#include "models/weave/config.hpp"
 
 namespace polymath {
 
-class Model;
-struct Lexicon;
-
-/// A model's settings, and the way from them to the model.
+/// The settings of one model. Only `build` needs LibTorch.
 class ModelConfig {
  public:
-  ModelConfig() = default;
-  ModelConfig(const ModelConfig&) = default;
-  ModelConfig& operator=(const ModelConfig&) = default;
-  virtual ~ModelConfig() = default;
+  static std::vector<std::string_view> names() {
+    return std::apply([](const auto&... each) { return std::vector{each.kName...}; }, All());
+  }
 
-  virtual void declare(Settings& settings) = 0;
-  virtual InputLimits limits() const = 0;
+  /// Takes the defaults of the model that has one of those names.
+  void choose(std::string_view name) {
+    std::apply([&](const auto&... each) { ((each.kName == name && (chosen_ = each, true)) || ...); }, All());
+  }
+
+  void declare(Settings& settings) {
+    std::visit([&](auto& config) { config.declare(settings); }, chosen_);
+  }
+  InputLimits limits() const {
+    return std::visit([](const auto& config) { return config.limits(); }, chosen_);
+  }
+
   /// Its weights are zero until they are initialized or loaded.
-  virtual std::shared_ptr<Model> build(const Lexicon& lexicon) const = 0;
-};
+  std::shared_ptr<Model> build(const Lexicon& lexicon) const {
+    return std::visit([&](const auto& config) { return config.build(lexicon); }, chosen_);
+  }
 
-std::vector<std::string_view> model_names();
-/// Null for an unknown name.
-std::unique_ptr<ModelConfig> config_for(std::string_view name);
+ private:
+  /// Every model.
+  template <template <class...> class List>
+  using Configs = List<mske::Config, kokhan::Config, weave::Config>;
+  using All = Configs<std::tuple>;
+
+  Configs<std::variant> chosen_;
+};
 
 }  // namespace polymath

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 #include "runs/events.hpp"
 #include "sharding/pack.hpp"
 #include "training/optimizer.hpp"

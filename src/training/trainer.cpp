@@ -8,6 +8,8 @@
 
 #include "common/log.hpp"
 #include "common/progress.hpp"
+#include "common/signals.hpp"
+#include "distributed/device.hpp"
 #include "distributed/watchdog.hpp"
 #include "sharding/prefetcher.hpp"
 #include "training/data_parallel.hpp"
@@ -103,7 +105,7 @@ Trainer::Trainer(World& world, const Configuration& configuration, const Path& p
       device_(claim_device(world, configuration.device)),
       pack_(pack),
       train_(select(pack_.split("train"), configuration.data)),
-      model_(configuration.model->build(pack_.lexicon())),
+      model_(configuration.model.build(pack_.lexicon())),
       validator_(world, *model_, configuration, pack_),
       optimizer_(model_->parameters(), settings_),
       ranks_(world, *model_, settings_),
@@ -142,7 +144,7 @@ void Trainer::start_or_resume(const Path& pack) {
   log::info("{} {} with {} parameters on {} samples",
             state_.step == 0 ? "training" : fmt::format("resuming after step {}:", state_.step),
             configuration_.model_name, parameters.count(), train_.samples.size());
-  const int64_t limit = configuration_.model->limits().response_words;
+  const int64_t limit = configuration_.model.limits().response_words;
   const auto is_cut = [&](int64_t sample) {
     return train_.dataset->entries()[sample].response_words > limit;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
+#include "distributed/world.hpp"
 
 namespace polymath {
 

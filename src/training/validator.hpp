@@ -3,8 +3,8 @@
 #include <functional>
 #include <optional>
 
+#include "configuration/configuration.hpp"
 #include "evaluation/scorer.hpp"
-#include "inference/configuration.hpp"
 #include "inference/passes.hpp"
 #include "runs/events.hpp"
 #include "sharding/pack.hpp"

@@ -2,7 +2,7 @@
 #include <map>
 #include <numeric>
 
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 #include "inference/passes.hpp"
 #include "models/model.hpp"
 #include "samples/lexicon_builder.hpp"

@@ -1,7 +1,7 @@
 // What must hold of every model and every ablation.
 #include <set>
 
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 #include "models/model.hpp"
 #include "samples/lexicon_builder.hpp"
 #include "tests/models/variants.hpp"

@@ -7,7 +7,7 @@
 #include <vector>
 
 // Every model and every ablation, tiny.
-#include "inference/configuration.hpp"
+#include "configuration/configuration.hpp"
 #include "models/model.hpp"
 
 namespace polymath {
@@ -18,7 +18,7 @@ inline constexpr std::string_view kKokHan = "[model]\nname='kokhan'\nhidden=8\nh
 inline constexpr std::string_view kWeave = "[model]\nname='weave'\nhidden=8\nheads=2\nmembers=2\n";
 
 inline std::shared_ptr<Model> build_model(std::string_view toml, const Lexicon& lexicon) {
-  auto model = Configuration(std::string(toml), "test").model->build(lexicon);
+  auto model = Configuration(std::string(toml), "test").model.build(lexicon);
   model->parameters().initialize(1);
   return model;
 }

@@ -1,12 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
-#include "models/config.hpp"
+#include "common/settings.hpp"
+#include "samples/input_limits.hpp"
+
+namespace polymath {
+class Model;
+struct Lexicon;
+}  // namespace polymath
 
 namespace polymath::weave {
 
-struct Config final : ModelConfig {
+struct Config {
+  static constexpr std::string_view kName = "weave";
+
   int64_t hidden = 64;  ///< the width of everything
   int64_t heads = 4;
   int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
@@ -31,11 +40,30 @@ struct Config final : ModelConfig {
   bool graph = true;
   bool trail = true;
 
-  void declare(Settings& settings) override;
-  InputLimits limits() const override {
+  void declare(Settings& settings) {
+    settings.add("model.hidden", hidden).within(2, 16'384);
+    settings.add("model.heads", heads).within(1, 16'384);
+    settings.add("model.members", members).within(1, 64);
+    settings.add("model.dropout", dropout).within(0, 0.99);
+    settings.add("model.value_words", value_words);
+    settings.add("model.value_dropout", value_dropout).within(0, 0.99);
+    settings.add("model.history_words", history_words).within(1, 4096);
+    settings.add("model.response_words", response_words).within(1, 4096);
+    settings.add("model.text_words", text_words).within(0, 4096);
+    settings.add("model.infobox_words", infobox_words).within(0, 4096);
+    settings.add("model.mentions", mentions);
+    settings.add("model.overlap", overlap);
+    settings.add("model.numbers", numbers);
+    settings.add("model.links", links);
+    settings.add("model.empty_cells", empty_cells);
+    settings.add("model.graph", graph);
+    settings.add("model.trail", trail);
+  }
+
+  InputLimits limits() const {
     return {history_words, response_words, text_words, infobox_words, /*turn_mark=*/1, /*per_passage=*/true};
   }
-  std::shared_ptr<Model> build(const Lexicon& lexicon) const override;
+  std::shared_ptr<Model> build(const Lexicon& lexicon) const;
 };
 
 }  // namespace polymath::weave

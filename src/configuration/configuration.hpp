@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "common/configuration.hpp"
-#include "decoding/search.hpp"
-#include "distributed/device.hpp"
+#include "decoding/search_settings.hpp"
+#include "distributed/device_settings.hpp"
 #include "models/config.hpp"
 #include "runs/train_settings.hpp"
 #include "sharding/plan.hpp"
@@ -24,10 +24,10 @@ struct Configuration {
   Configuration& operator=(const Configuration&) = delete;
 
   /// With the length of an answer settled.
-  SearchSettings search() const { return search_keys.for_responses_of(model->limits().response_words); }
+  SearchSettings search() const { return search_keys.for_responses_of(model.limits().response_words); }
 
   std::string model_name;
-  std::unique_ptr<ModelConfig> model;
+  ModelConfig model;
   DataSettings data;
   TrainSettings train;
   DeviceSettings device;
