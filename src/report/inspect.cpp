@@ -176,18 +176,11 @@ std::string describe_sample(const Pack& pack, std::string_view split, int64_t nu
   const auto dataset = pack.split(split);
   if (const int64_t samples = std::ssize(dataset->entries()); number < 0 || number >= samples)
     refuse("there is no sample {}: {} has samples 0 to {}", number, split, samples - 1);
-  const IndexEntry& entry = dataset->entries()[number];
-  const auto dialogue = dataset->dialogue(entry.dialogue);
-  const SampleView view(sample_of(*dialogue, entry.index, dataset->shared()), entry.history_words, limits);
-  std::string text = fmt::format(
+  const SampleView view(dataset->read({&number, 1}).front(), dataset->entries()[number].history_words,
+                        limits);
+  return fmt::format(
       "Sample {} of {}, from the dialogue {}. A <word> is unknown, and [these words] are one.\n{}", number,
-      split, quote(dialogue->id()), view.describe(pack.lexicon().words));
-  std::string unread;
-  for (const auto& turn : slice(dialogue->turns, {0, dialogue->retrievals[entry.index].turn})) {
-    if (!is_spoken(turn.role))
-      unread += fmt::format("  {}: {}\n", name_of(turn.role), printable(dialogue->strings[turn.text]));
-  }
-  return unread.empty() ? text : text + "Messages that are kept, but that no model reads\n" + unread;
+      split, quote(view.context.dialogue_id), view.describe(pack.lexicon().words));
 }
 
 }  // namespace

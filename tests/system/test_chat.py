@@ -59,7 +59,7 @@ def test_the_pack_holds_shared_knowledge_once(corpus):
     assert re.search(r"test: 24 samples .* retrieval found (\d+) of the responses' \1 entities", corpus.report)
     with h5py.File(corpus.pack) as file:
         assert len(file["knowledge/rows"]) == len(file["knowledge/triples"]) == 200
-        assert len(file["train/cells"]) == len(file["train/triples"]) == len(file["train/texts"]) == 0
+        assert all(len(file[f"train/knowledge/{kind}"]) == 0 for kind in ("cells", "triples", "texts"))
     table = corpus.folder / "knowledge/tables/inns.csv"
     assert "would replace" in polymath("pack", corpus.folder, "--out", table, status=2).stderr
     assert "--rows" in polymath("pack", corpus.folder, "--out", corpus.pack, "--rows", 0, status=2).stderr

@@ -56,7 +56,7 @@ def test_a_packs_figures(data):
     assert figures(text, "at the limit of 200 triples") == [[1, 1, 1]]
     assert "turns[0]: tell me of <train0> please\n" in text
     assert "triples[0]: train0 | near | Valetrain0\n" in text
-    assert "tables.inns[0]: name = train0 | price = 5\n" in text
+    assert "tables.inns[0]: name: train0 | price: 5\n" in text
 
 
 def test_a_configuration_shows_what_its_model_reads(tmp_path, data):
@@ -84,7 +84,7 @@ def test_shared_knowledge_and_what_its_limits_leave_out(tmp_path):
     assert figures(text, "entities that retrieval found") == [[8, 1, 1]]
     assert figures(text, "lack shared rows, at --rows 2") == [[8, 1, 1]]
     assert figures(text, "lack part of one, at --cells 3") == [[8, 1, 1]]
-    assert re.search(r"turns\[0\]: <Inn(\d)> \?\nRows\n  tables.inns\[\1\]: name = Inn\1 \| price = 10\1", text)
+    assert re.search(r"turns\[0\]: <Inn(\d)> \?\nRows\n  tables.inns\[\1\]: name: Inn\1 \| price: 10\1", text)
 
 
 def test_a_sample_is_chosen_or_refused(data):

@@ -63,7 +63,7 @@ def test_the_archive_runs_the_demo_where_there_is_no_checkout_and_no_environment
     run("tar", "-xf", archive, "-C", place)
     os.remove(archive)
     (tree,) = place.iterdir()
-    environment = re.search(r"=> (.*)/lib/libmpi\.", run("ldd", BUILD / "polymath").stdout)[1]
+    environment = re.search(r"=> (.*)/lib/libmpi\.", run("ldd", BUILD / "libexec/polymath").stdout)[1]
     hide = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && exec "${@:3}"'
     run_demo(["unshare", "--mount", "bash", "-c", hide, "-", ROOT, environment, tree / "bin/polymath"], tmp_path)
     shutil.rmtree(place)
