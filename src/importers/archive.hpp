@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,20 +13,18 @@ struct archive;
 
 namespace polymath {
 
-/// Of one file of a corpus, unpacked. CrossWOZ's train.json, among the largest, has about 400 MB.
+/// The size limit of one unpacked file. CrossWOZ's train.json, among the largest, has about 400 MB.
 inline constexpr size_t kLargestMember = size_t{2} << 30U;
 
 /// A file's name without its `.zip`, `.tar.gz` and so on, or nothing if it names no archive.
 std::optional<std::string_view> archive_stem(std::string_view name);
 
 /// Walks the regular files of a zip, tar or 7z archive in memory, and refuses a damaged one.
-class ArchiveStream {
+class ArchiveStream : boost::noncopyable {
  public:
   explicit ArchiveStream(const Path& file);
   /// An archive that was itself a member of another.
   ArchiveStream(std::string bytes, std::string name);
-  ArchiveStream(const ArchiveStream&) = delete;
-  ArchiveStream& operator=(const ArchiveStream&) = delete;
 
   /// Moves to the next file and returns its path.
   std::optional<std::string> next();

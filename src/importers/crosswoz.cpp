@@ -35,16 +35,10 @@ std::string name_in(std::string_view selected) {
   return std::string(trim(selected));
 }
 
-Role role_of(const Json& role) {
-  if (role.string() == "usr") return Role::kUser;
-  if (role.string() == "sys") return Role::kAssistant;
-  role.refuse(fmt::format("must be 'usr' or 'sys', not {}", quote(role.string())));
-}
-
 Dialogue read_turns(const Json& json) {
   Dialogue dialogue{.id = json.key()};
   for (const Json& message : json.at("messages").items())
-    dialogue.turns.push_back({role_of(message.at("role")), message.at("content").string()});
+    dialogue.turns.push_back({role_of(message.at("role"), "usr", "sys"), message.at("content").string()});
   return dialogue;
 }
 
@@ -65,8 +59,7 @@ Dialogue read_with_selected_rows(const Json& json, const CrosswozDatabase& datab
   const std::string transcript = transcript_of(dialogue);
   for (const auto& [domain, name] : selections) {
     if (const auto result = database.select(domain, name, transcript); !result) {
-      report.unplaced("selected results that the database lacks",
-                      fmt::format("{} in {}", quote(name), dialogue.id));
+      report.unplaced("selected results that the database lacks", name, dialogue.id);
     } else if (add_row(dialogue.knowledge, result->table, result->row)) {
       report.read("supported rows");
     }
@@ -98,24 +91,13 @@ Path corpus_folder(const Source& source) {
   return folder_above_database(source.one_of(metros, "CrossWOZ's database/metro_db.json"));
 }
 
-CrosswozDatabase open_corpus(Source& source) {
-  source.narrow_to(corpus_folder(source));
-  source.refuse_damaged_archives();
-  return CrosswozDatabase(source);
-}
-
 void add_dialogues(const Source& source, Output& output, const std::function<Dialogue(const Json&)>& read) {
-  bool has_dialogues = false;
-  for (const std::string_view name : kFiles) {
-    const std::vector<Member> copies = source.named(name);
-    if (copies.empty()) continue;
-    has_dialogues = true;
-    const Member member = source.one_of(copies, name);
+  const bool found = source.for_each_named(kFiles, [&](const Member& member) {
     for_each_record(source.read(member), member, JsonKind::kObject, [&](const Json& json, const auto& place) {
-      output.add(read(json), split_named_in(name), place);
+      output.add(read(json), split_named_in(member.name()), place);
     });
-  }
-  if (!has_dialogues) source.refuse_missing("train.json, val.json or test.json beside CrossWOZ's database");
+  });
+  if (!found) source.refuse_missing("train.json, val.json or test.json beside CrossWOZ's database");
 }
 
 }  // namespace
@@ -123,8 +105,7 @@ void add_dialogues(const Source& source, Output& output, const std::function<Dia
 CrosswozDatabase::CrosswozDatabase(const Source& source) {
   for (const Domain& domain : kDomains) {
     const std::string file = fmt::format("{}_db.json", domain.table);
-    const Member member = source.one_of(source.named(file), "CrossWOZ's " + file);
-    const JsonDocument document(source.read(member), member.path.string());
+    const JsonDocument document = source.read_json(source.one_of(source.named(file), "CrossWOZ's " + file));
     std::vector<Row>& rows = tables_[domain.table];
     auto& by_name = rows_by_name_[domain.table];
     for (const Json& entry : document.root().items()) {
@@ -132,7 +113,7 @@ CrosswozDatabase::CrosswozDatabase(const Source& source) {
       if (pair.size() != 2) entry.refuse("must be [name, row]");
       Row row = parse_attributes(pair[1]);
       std::erase_if(row, [](const Attribute& column) { return column.name == kDomainColumn; });
-      lead_with(row, kNameColumn);
+      lead_with(row, {kNameColumn});
       for (const Json& column : pair[1].members()) {
         if (column.is(JsonKind::kArray)) list_columns_.insert(column.key());
       }
@@ -164,7 +145,7 @@ std::optional<CrosswozDatabase::Result> CrosswozDatabase::select(std::string_vie
   return result;
 }
 
-std::vector<Table> CrosswozDatabase::whole() const {
+std::vector<Table> CrosswozDatabase::all_tables() const {
   std::vector<Table> tables = {{std::string(kTaxiDomain), {taxi_row()}}};
   for (const Domain& domain : kDomains) {
     if (!tables_.at(domain.table).empty())
@@ -174,13 +155,15 @@ std::vector<Table> CrosswozDatabase::whole() const {
 }
 
 void import_crosswoz(Source& source, Output& output, Report& report) {
-  const CrosswozDatabase database = open_corpus(source);
+  source.narrow_to(corpus_folder(source));
+  const CrosswozDatabase database(source);
   add_dialogues(source, output,
                 [&](const Json& json) { return read_with_selected_rows(json, database, report); });
 }
 
 void import_crosswoz_open(Source& source, Output& output, Report& /*report*/) {
-  for (const Table& table : open_corpus(source).whole()) output.add_shared(table);
+  source.narrow_to(corpus_folder(source));
+  for (const Table& table : CrosswozDatabase(source).all_tables()) output.add_shared(table);
   add_dialogues(source, output, read_turns);
 }
 

@@ -24,8 +24,8 @@ class CrosswozDatabase {
   /// The row that a wizard selected, with its lists cut to the items that the transcript mentions.
   std::optional<Result> select(std::string_view domain, std::string_view selected,
                                std::string_view transcript) const;
-  /// All of it, in its own order. A table has its domain's name, which is what the dialogues call it.
-  std::vector<Table> whole() const;
+  /// In the database's order. A table has its domain's name, which is what the dialogues call it.
+  std::vector<Table> all_tables() const;
 
  private:
   std::map<std::string, std::vector<Row>> tables_;

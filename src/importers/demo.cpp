@@ -78,7 +78,7 @@ struct Fact {
   }
 };
 
-class Inventor {
+class DemoGenerator {
  public:
   Dialogue dialogue(Kind asked, size_t questions) {
     const Topic& topic = random_.below(2) == 0 ? kTowns : kMachines;
@@ -94,7 +94,7 @@ class Inventor {
       for (const std::string& name : names) entities.push_back(facts(name, topic.properties[kind], kind));
       if (kind == asked) answers = entities[0];
       random_.shuffle(entities);
-      for (const std::vector<Fact>& entity : entities) state(entity, kind, topic, dialogue.knowledge);
+      for (const std::vector<Fact>& entity : entities) add_knowledge(entity, kind, topic, dialogue.knowledge);
     }
 
     random_.shuffle(answers);
@@ -135,7 +135,8 @@ class Inventor {
     return facts;
   }
 
-  static void state(const std::vector<Fact>& facts, Kind kind, const Topic& topic, Knowledge& knowledge) {
+  static void add_knowledge(const std::vector<Fact>& facts, Kind kind, const Topic& topic,
+                            Knowledge& knowledge) {
     const std::string& subject = facts[0].subject;
     std::vector<Attribute> attributes;
     attributes.reserve(facts.size() + 1);
@@ -166,13 +167,13 @@ class Inventor {
 }  // namespace
 
 void import_demo(Output& output) {
-  Inventor inventor;
+  DemoGenerator generator;
   for (const Split split : {kTrain, kValid, kTest}) {
     for (size_t index = 0, left = kSamples[split]; left > 0; ++index) {
       const Kind kind = kKindCycle[index % kKindCycle.size()];
       // Thirteen shares no factor with the cycle, so every kind gets its longer dialogues.
       const size_t questions = std::min(left, index % 13 == 12 ? 2 + (index / 13 % 2) : 1);
-      Dialogue dialogue = inventor.dialogue(kind, questions);
+      Dialogue dialogue = generator.dialogue(kind, questions);
       dialogue.id = fmt::format("{}/{}/{}", kSplits[split], kKindNames[kind], index);
       output.add(dialogue, split, dialogue.id);
       left -= questions;

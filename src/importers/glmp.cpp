@@ -3,6 +3,7 @@
 //   0 SUBJECT COLUMN VALUE
 //   1 USER<tab>SYSTEM<tab>['GOLD', 'ENTITIES']
 #include <charconv>
+#include <ranges>
 #include <set>
 
 #include "common/errors.hpp"
@@ -15,17 +16,10 @@
 namespace polymath {
 namespace {
 
-using namespace std::string_view_literals;
 using WordViews = std::vector<std::string_view>;
 
-constexpr std::array kWeekdays = {"monday"sv, "tuesday"sv,  "wednesday"sv, "thursday"sv,
-                                  "friday"sv, "saturday"sv, "sunday"sv};
 /// CamRest alone has no headers.
 constexpr std::string_view kDefaultDomain = "restaurant";
-
-Attribute cell(std::string_view column, std::string_view value) {
-  return {std::string(column), {std::string(value)}};
-}
 
 bool holds(const Row& row, std::string_view value) {
   return std::ranges::any_of(row, [&](const Attribute& column) { return column.values[0] == value; });
@@ -49,11 +43,8 @@ class RowBuilder {
       set({cell("location", words[0]), cell("day", words[1])},
           cell(size == 3 ? "weather" : words[2], words.back()));
     } else if (size == 3) {
-      set({cell(domain == "schedule"   ? "event"
-                : domain == "navigate" ? "poi"
-                                       : "name",
-                words[0])},
-          cell(words[1], words[2]));
+      const char* key = domain == "schedule" ? "event" : domain == "navigate" ? "poi" : "name";
+      set({cell(key, words[0])}, cell(words[1], words[2]));
     } else {
       return false;
     }
@@ -64,9 +55,7 @@ class RowBuilder {
     for (const auto& [row, announced] : rows_) {
       report.read(add_row(dialogue.knowledge, table, row) ? "rows" : "repeated rows, given once");
       for (const std::string_view value : announced) {
-        if (holds(row, value)) continue;
-        report.unplaced("values that no line gives a column",
-                        fmt::format("{} in {}", quote(value), dialogue.id));
+        if (!holds(row, value)) report.unplaced("values that no line gives a column", value, dialogue.id);
       }
       // MultiWOZ's numbers of matches and booking references were copied out of the responses.
       dialogue.oracle = dialogue.oracle || !cell_of(row, "choice").empty() || !cell_of(row, "ref").empty();
@@ -82,10 +71,8 @@ class RowBuilder {
   /// A column that comes again opens another row, as for two meetings in one calendar.
   void set(const Row& key, const Attribute& value) {
     const auto latest = std::ranges::find_if(rows_.rbegin(), rows_.rend(), [&](const Draft& draft) {
-      return draft.row.size() >= key.size() && std::equal(key.begin(), key.end(), draft.row.begin(),
-                                                          [](const Attribute& one, const Attribute& other) {
-                                                            return one.values == other.values;
-                                                          });
+      return std::ranges::equal(key, draft.row | std::views::take(key.size()), {}, &Attribute::values,
+                                &Attribute::values);
     });
     if (latest == rows_.rend()) {
       rows_.emplace_back(Draft{key}).row.push_back(value);
@@ -100,12 +87,11 @@ class RowBuilder {
   std::vector<Draft> rows_;
 };
 
-/// Finds where dialogues end from headers and turn numbers, so that blank lines, lost or added, change
-/// nothing.
+/// Ends dialogues by headers and turn numbers, so that missing or extra blank lines do not matter.
 class FileReader {
  public:
   FileReader(const Member& member, Output& output, Report& report)
-      : file_(member.path.string()), stem_(member.path.stem().string()), output_(&output), report_(&report) {}
+      : file_(member.path.string()), stem_(member.path.stem().string()), output_(output), report_(report) {}
 
   void read(std::string_view text) {
     while (!text.empty()) {
@@ -157,16 +143,16 @@ class FileReader {
     if (words.size() < 2 || line.find('\t') != std::string_view::npos) {
       refuse("{}: a line of knowledge must be '0 SUBJECT COLUMN VALUE'", place());
     }
-    report_->read("lines of knowledge");
+    report_.read("lines of knowledge");
     if (!draft_.rows.add(words, draft_.domain))
-      report_->unplaced("lines of knowledge of no known shape", place());
+      report_.unplaced("lines of knowledge of no known shape", place());
   }
 
   void read_exchange(size_t number, std::string_view line) {
     if (number <= draft_.last_number || (draft_.last_number == 0 && number != 1)) {
       refuse("{}: the turn is numbered {}, where {} is due", place(), number, draft_.last_number + 1);
     }
-    if (number > draft_.last_number + 1) report_->unplaced("gaps in the numbers of turns", place());
+    if (number > draft_.last_number + 1) report_.unplaced("gaps in the numbers of turns", place());
     draft_.last_number = number;
     if (const auto tabs = std::ranges::count(line, '\t'); tabs != 2) {
       refuse("{}: a turn has 3 fields between tabs (user, system, entities), not {}", place(), tabs + 1);
@@ -195,7 +181,7 @@ class FileReader {
     for (const Turn& turn : dialogue.turns) {
       for (const std::string& entity : turn.entities.value_or(std::vector<std::string>())) {
         const bool is_cell = std::ranges::any_of(rows, [&](const Row& row) { return holds(row, entity); });
-        report_->read(is_cell ? "gold entities that are a cell" : "gold entities that are no cell");
+        report_.read(is_cell ? "gold entities that are a cell" : "gold entities that are no cell");
       }
     }
   }
@@ -203,16 +189,16 @@ class FileReader {
   void finish() {
     if (draft_.place.empty()) return;
     draft_.dialogue.id = fmt::format("{}/{}", stem_, dialogues_++);
-    draft_.rows.finish(draft_.domain, draft_.dialogue, *report_);
+    draft_.rows.finish(draft_.domain, draft_.dialogue, report_);
     count_gold_entities(draft_.dialogue);
-    output_->add(draft_.dialogue, split_named_in(stem_), draft_.place);
+    output_.add(draft_.dialogue, split_named_in(stem_), draft_.place);
     draft_ = Draft();
   }
 
   std::string file_;
   std::string stem_;
-  Output* output_;
-  Report* report_;
+  Output& output_;
+  Report& report_;
   size_t line_ = 0;
   size_t dialogues_ = 0;
   Draft draft_;
@@ -221,7 +207,8 @@ class FileReader {
 }  // namespace
 
 void import_glmp(Source& source, Output& output, Report& report) {
-  constexpr std::array kNames = {"train.txt"sv, "dev.txt"sv, "val.txt"sv, "valid.txt"sv, "test.txt"sv};
+  constexpr std::array<std::string_view, 5> kNames = {"train.txt", "dev.txt", "val.txt", "valid.txt",
+                                                      "test.txt"};
   std::set<Path> folders;
   std::string listing;
   for (const Member& file :
@@ -232,14 +219,8 @@ void import_glmp(Source& source, Output& output, Report& report) {
   if (folders.empty()) source.refuse_missing("train.txt, dev.txt or test.txt");
   if (folders.size() > 1) refuse("there is more than one corpus here; give just one as SOURCE:{}", listing);
   source.narrow_to(*folders.begin());
-  source.refuse_damaged_archives();
-
-  for (const std::string_view name : kNames) {
-    const std::vector<Member> copies = source.named(name);
-    if (copies.empty()) continue;
-    const Member member = source.one_of(copies, name);
-    FileReader(member, output, report).read(source.read(member));
-  }
+  source.for_each_named(
+      kNames, [&](const Member& member) { FileReader(member, output, report).read(source.read(member)); });
 }
 
 }  // namespace polymath

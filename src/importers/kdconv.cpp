@@ -1,14 +1,16 @@
 // KdConv (Zhou et al. 2020): chats between peers, whose turns cite facts of a knowledge graph.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <span>
 
-#include "common/errors.hpp"
 #include "common/text.hpp"
 #include "common/utf8.hpp"
 #include "importers/formats.hpp"
 #include "importers/records.hpp"
+#include "importers/tables.hpp"
 
 namespace polymath {
 namespace {
@@ -69,9 +71,8 @@ bool is_short_name(std::string_view relation, std::string_view value) {
 /// Spells the graph's names as one dialogue says them, since retrieval looks for them in its turns.
 class Names {
  public:
-  Names(const Dialogue& dialogue, const Facts& facts) {
-    for (const Turn& turn : dialogue.turns) text_ += turn.text + "\n";
-    folded_ = fold_case(text_);
+  Names(const Dialogue& dialogue, const Facts& facts)
+      : text_(transcript_of(dialogue)), folded_(fold_case(text_)) {
     std::map<std::string, int> namesakes;
     for (const auto& [name, attributes] : facts) ++namesakes[fold_case(without_note(name))];
     for (const auto& [name, attributes] : facts) {
@@ -186,11 +187,11 @@ void import_kdconv(Source& source, Output& output, Report& report) {
       if (copies.empty()) continue;
       const Member member = source.one_of(copies, fmt::format("{}/{}", domain, name));
       size_t index = 0;
-      for_each_record(source.read(member), member, JsonKind::kArray,
-                      [&](const Json& json, const auto& place) {
-                        const std::string id = fmt::format("{}/{}/{}", domain, file, index++);
-                        output.add(read_dialogue(json, id, report), split_named_in(file), place);
-                      });
+      const auto add = [&](const Json& json, const std::string& place) {
+        const std::string id = fmt::format("{}/{}/{}", domain, file, index++);
+        output.add(read_dialogue(json, id, report), split_named_in(file), place);
+      };
+      for_each_record(source.read(member), member, JsonKind::kArray, add);
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "importers/output.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -9,7 +11,6 @@
 #include "common/text.hpp"
 #include "dialogue/jsonl.hpp"
 #include "importers/archive.hpp"
-#include "importers/csv_writer.hpp"
 
 namespace polymath {
 namespace {
@@ -23,6 +24,38 @@ void check_line(const std::string& line, const std::string& place) {
   }
   const JsonDocument document(line, place);
   parse_dialogue(document.root());
+}
+
+std::string csv_field(std::string_view value) {
+  if (value.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(value);
+  std::string field = "\"";
+  for (const char byte : value) field.append(byte == '"' ? 2 : 1, byte);
+  return field + '"';
+}
+
+/// As `pack --tables` reads it: a column is repeated for each item of its longest list.
+std::string format_csv(const Table& table) {
+  Row header;  // each column's name, once for each of its fields
+  for (const Row& row : table.rows) {
+    for (const auto& [name, values] : row) {
+      const auto known = std::ranges::find(header, name, &Attribute::name);
+      Attribute& column = known != header.end() ? *known : header.emplace_back(Attribute{name, {name}});
+      column.values.resize(std::max(column.values.size(), values.size()), name);
+    }
+  }
+  const auto format_row = [&](const Row& row) {
+    std::vector<std::string> fields;
+    for (const Attribute& column : header) {
+      const size_t end = fields.size() + column.values.size();
+      if (const auto own = std::ranges::find(row, column.name, &Attribute::name); own != row.end())
+        std::ranges::transform(own->values, std::back_inserter(fields), csv_field);
+      fields.resize(end);
+    }
+    return fmt::format("{}\n", fmt::join(fields, ","));
+  };
+  std::string text = format_row(header);
+  for (const Row& row : table.rows) text += format_row(row);
+  return text;
 }
 
 }  // namespace
@@ -41,7 +74,7 @@ std::optional<Split> split_named_in(std::string_view name) {
 Output::Output(const Path& folder, const std::optional<Path>& splits, Report& report)
     : folder_(folder),
       splits_file_(splits),
-      report_(&report),
+      report_(report),
       parts_{Part{StagedFile(path_of(folder, kTrain))}, Part{StagedFile(path_of(folder, kValid))},
              Part{StagedFile(path_of(folder, kTest))}} {
   if (splits) read_splits(*splits);
@@ -66,11 +99,11 @@ void Output::read_splits(const Path& path) {
 
 std::optional<Split> Output::split_of(const std::string& id, std::optional<Split> own) {
   if (!has_listed_splits()) {
-    if (!own) report_->unplaced("dialogues of no split; --splits can place them", id);
+    if (!own) report_.unplaced("dialogues of no split; --splits can place them", id);
     return own;
   }
   if (const auto listed = listed_.find(id); listed != listed_.end()) return listed->second.split;
-  report_->unplaced("dialogues that --splits leaves out", id);
+  report_.unplaced("dialogues that --splits leaves out", id);
   return std::nullopt;
 }
 
@@ -81,11 +114,11 @@ void Output::add(const Dialogue& dialogue, std::optional<Split> own, const std::
   }
   size_t samples = 0;
   for (size_t turn = 0; turn < dialogue.turns.size(); ++turn) samples += dialogue.is_sample(turn) ? 1 : 0;
-  report_->read("dialogues");
-  report_->read("turns", dialogue.turns.size());
-  if (samples == 0) report_->read("dialogues that give no sample");
+  report_.read("dialogues");
+  report_.read("turns", dialogue.turns.size());
+  if (samples == 0) report_.read("dialogues that give no sample");
   for (const Turn& turn : dialogue.turns) {
-    if (trim(turn.text).empty()) report_->read("turns without text, kept");
+    if (trim(turn.text).empty()) report_.read("turns without text, kept");
   }
 
   const std::optional<Split> split = split_of(dialogue.id, own);
@@ -101,7 +134,7 @@ void Output::add(const Dialogue& dialogue, std::optional<Split> own, const std::
 
 void Output::add_shared(const Table& table) {
   tables_.emplace_front(folder_ / "knowledge" / "tables" / (table.name + ".csv")).append(format_csv(table));
-  report_->read("shared rows", table.rows.size());
+  report_.read("shared rows", table.rows.size());
 }
 
 std::string Output::commit() {
@@ -111,8 +144,7 @@ std::string Output::commit() {
            kSplits[listed.split], listed.index, quote(id));
   }
   if (std::ranges::all_of(parts_, [](const Part& part) { return part.dialogues == 0; })) {
-    refuse("there is no dialogue to write; --splits FILE places those of no split\n{}",
-           trim(report_->text()));
+    refuse("there is no dialogue to write; --splits FILE places those of no split\n{}", trim(report_.text()));
   }
   for (Part& part : parts_) part.file.flush();
   for (StagedFile& table : tables_) table.flush();

@@ -17,7 +17,7 @@ namespace polymath {
 /// In the order of kSplits.
 enum Split : uint8_t { kTrain, kValid, kTest };
 
-/// The split that a name such as `dev.txt`, `all_train10000.json` or `validation` speaks of.
+/// The split that a name such as `dev.txt`, `all_train10000.json` or `validation` refers to.
 std::optional<Split> split_named_in(std::string_view name);
 
 /// Sends dialogues to train.jsonl, valid.jsonl and test.jsonl, which appear only on `commit`.
@@ -25,9 +25,9 @@ class Output {
  public:
   Output(const Path& folder, const std::optional<Path>& splits, Report& report);
 
-  /// Whether the user's list of ids stands in place of the corpus's own split.
+  /// Whether the user's list of ids replaces the corpus's own split.
   bool has_listed_splits() const { return splits_file_.has_value(); }
-  /// `own` is where the corpus puts the dialogue, and `place` where it stands there.
+  /// `own` is the corpus's split for the dialogue, and `place` its position, for messages.
   void add(const Dialogue& dialogue, std::optional<Split> own, const std::string& place);
   /// A table that all dialogues share, as knowledge/tables/NAME.csv.
   void add_shared(const Table& table);
@@ -51,7 +51,7 @@ class Output {
 
   Path folder_;
   std::optional<Path> splits_file_;
-  Report* report_;
+  Report& report_;
   std::array<Part, kSplits.size()> parts_;
   std::list<StagedFile> tables_;  ///< latest first, so that the one that made their folder goes last
   std::map<std::string, Listed> listed_;

@@ -85,4 +85,10 @@ void for_each_record(std::string_view text, const Member& member, JsonKind kind,
   }
 }
 
+Role role_of(const Json& json, std::string_view user, std::string_view assistant) {
+  if (json.string() == user) return Role::kUser;
+  if (json.string() == assistant) return Role::kAssistant;
+  json.refuse(fmt::format("must be '{}' or '{}', not {}", user, assistant, quote(json.string())));
+}
+
 }  // namespace polymath

@@ -1,5 +1,4 @@
-// RiSAWOZ (Quan et al. 2020): task dialogues in twelve domains, whose turns print the rows that were looked
-// up.
+// RiSAWOZ (Quan et al. 2020): task dialogues in twelve domains, with the rows that each turn looked up.
 #include <map>
 #include <set>
 
@@ -15,16 +14,12 @@
 namespace polymath {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::string_view kDatabaseSuffix = "_db.json";
 constexpr std::string_view kCountPrefix = "数据库检索结果";
 constexpr std::string_view kTrainColumn = "车次信息";
 constexpr std::string_view kFlightColumn = "航班信息";
 constexpr std::string_view kCityColumn = "城市";
 constexpr std::string_view kDateColumn = "日期";
-constexpr std::array kNamingColumns = {"名称"sv,     "片名"sv,      "商品名称"sv, "班号"sv,
-                                       kTrainColumn, kFlightColumn, kCityColumn};
 
 /// The columns of each table. A printed row does not say which table it is from.
 using Schemas = std::map<std::string, std::set<std::string>>;
@@ -36,8 +31,7 @@ Schemas read_schemas(const Source& source) {
     const std::string name = found.name();
     const auto [schema, fresh] = schemas.try_emplace(name.substr(0, name.size() - kDatabaseSuffix.size()));
     if (!fresh) continue;
-    const Member member = source.one_of(source.named(name), name);
-    const JsonDocument document(source.read(member), member.path.string());
+    const JsonDocument document = source.read_json(source.one_of(source.named(name), name));
     for (const Json& row : document.root().items()) {
       for (const Json& column : row.members()) schema->second.insert(column.key());
     }
@@ -61,9 +55,7 @@ Row parse_row(const Json& printed) {
   try {
     const JsonDocument document(python_to_json(printed.string()), "row");
     Row row = parse_attributes(document.root());
-    for (const std::string_view column : kNamingColumns) {
-      if (lead_with(row, column)) break;
-    }
+    lead_with(row, {"名称", "片名", "商品名称", "班号", kTrainColumn, kFlightColumn, kCityColumn});
     return row;
   } catch (const InputError&) {
     printed.refuse(fmt::format("must be a count or a printed row, not {}", quote(printed.string())));
@@ -71,7 +63,7 @@ Row parse_row(const Json& printed) {
 }
 
 /// Speakers and the database disagree on the spaces and the case in a name.
-std::string squeezed(std::string_view text) {
+std::string match_form(std::string_view text) {
   std::string plain = fold_case(text);
   std::erase(plain, ' ');
   return plain;
@@ -92,13 +84,13 @@ bool says_number(std::string_view transcript, std::string_view name) {
 
 bool is_named(const Row& row, std::string_view transcript) {
   const auto says = [&](std::string_view column) {
-    const std::string value = squeezed(cell_of(row, column));
+    const std::string value = match_form(cell_of(row, column));
     return !value.empty() && transcript.find(value) != std::string_view::npos;
   };
   const std::string& naming = row[0].name;
   if (naming == kCityColumn) return says(kCityColumn) && says(kDateColumn);
   const bool has_number = naming == kTrainColumn || naming == kFlightColumn;
-  return says(naming) || (has_number && says_number(transcript, squeezed(cell_of(row, naming))));
+  return says(naming) || (has_number && says_number(transcript, match_form(cell_of(row, naming))));
 }
 
 Dialogue read_dialogue(const Json& json, const Schemas& schemas, Report& report) {
@@ -115,17 +107,15 @@ Dialogue read_dialogue(const Json& json, const Schemas& schemas, Report& report)
       if (text.starts_with('{')) {
         looked_up.emplace(result.string(), parse_row(result));
       } else {
-        report.unplaced("results that are neither a count nor a row",
-                        fmt::format("{} in {}", quote(text), dialogue.id));
+        report.unplaced("results that are neither a count nor a row", text, dialogue.id);
       }
     }
   }
 
-  const std::string transcript = squeezed(transcript_of(dialogue));
+  const std::string transcript = match_form(transcript_of(dialogue));
   for (const auto& [text, row] : looked_up) {
     if (const auto table = table_of(row, schemas); !table) {
-      report.unplaced("rows that fit no table of the database",
-                      fmt::format("{} in {}", quote(text), dialogue.id));
+      report.unplaced("rows that fit no table of the database", text, dialogue.id);
     } else if (!is_named(row, transcript)) {
       report.read("rows looked up but not named, left out");
     } else if (add_row(dialogue.knowledge, *table, row)) {

@@ -12,8 +12,8 @@ namespace {
 
 constexpr size_t kDeepestArchive = 4;
 
-/// Version control's folders, and the shadow files that macOS adds to archives.
-bool is_debris(const Path& relative) {
+/// Version control's folders, and the metadata files that macOS adds to archives.
+bool is_hidden(const Path& relative) {
   return std::ranges::any_of(relative, [](const Path& part) {
     return part == "__MACOSX" || (part.native().starts_with('.') && part != "." && part != "..");
   });
@@ -52,7 +52,7 @@ std::string Member::folder() const {
   return stem == name() ? unpacked.parent_path().filename().string() : stem;
 }
 
-Source::Source(const Path& root, Report& report) : root_(root), report_(&report) {
+Source::Source(const Path& root, Report& report) : root_(root), report_(report) {
   if (std::error_code unknown; fs::is_directory(root, unknown)) {
     std::set<Path> visited;
     add_folder(root, visited);
@@ -73,7 +73,7 @@ void Source::add_folder(const Path& folder, std::set<Path>& visited) {
   const std::set<Path> paths(fs::directory_iterator(folder, error), {});
   if (error) faults_.push_back({on_disk(folder).unpacked, folder.string() + ": " + error.message()});
   for (const Path& path : paths) {
-    if (is_debris(path.filename())) continue;
+    if (is_hidden(path.filename())) continue;
     if (fs::is_directory(path, error)) {
       add_folder(path, visited);
     } else if (!fs::is_other(path, error)) {
@@ -102,7 +102,7 @@ void Source::add(const Member& member, ArchiveStream* holder) {
 
 void Source::add_contents(const Member& member, ArchiveStream& archive) {
   for (size_t entry = 0; const auto name = archive.next(); ++entry) {
-    if (is_debris(*name)) continue;
+    if (is_hidden(*name)) continue;
     Member inner{member.path / *name, member.unpacked.parent_path() / *name, member.file, member.entries};
     inner.entries.push_back(entry);
     add(inner, &archive);
@@ -111,15 +111,14 @@ void Source::add_contents(const Member& member, ArchiveStream& archive) {
 
 std::vector<Member> Source::find(const std::function<bool(const Member&)>& wanted) const {
   std::vector<Member> found;
-  std::ranges::copy_if(members_, std::back_inserter(found), wanted);
-  std::vector<Member> kept;
-  for (const Member& member : found) {
-    const bool also_unpacked = std::ranges::any_of(found, [&](const Member& other) {
-      return other.entries.size() < member.entries.size() && other.unpacked == member.unpacked;
-    });
-    if (!also_unpacked) kept.push_back(member);
-  }
-  return kept;
+  std::ranges::copy_if(members_, std::back_inserter(found), [&](const Member& member) {
+    const auto is_unpacked_copy = [&](const Member& other) {
+      return other.entries.size() < member.entries.size() && other.unpacked == member.unpacked &&
+             wanted(other);
+    };
+    return wanted(member) && std::ranges::none_of(members_, is_unpacked_copy);
+  });
+  return found;
 }
 
 std::vector<Member> Source::named(std::string_view name) const {
@@ -139,8 +138,20 @@ Member Source::one_of(const std::vector<Member>& candidates, std::string_view wh
          root_.string(), what, paths);
 }
 
+bool Source::for_each_named(std::span<const std::string_view> names,
+                            const std::function<void(const Member&)>& visit) const {
+  bool found = false;
+  for (const std::string_view name : names) {
+    if (const std::vector<Member> copies = named(name); !copies.empty()) {
+      found = true;
+      visit(one_of(copies, name));
+    }
+  }
+  return found;
+}
+
 std::string Source::read(const Member& member) const {
-  report_->file(member.path.string());
+  report_.file(member.path.string());
   return contents_of(member);
 }
 
@@ -148,6 +159,7 @@ void Source::narrow_to(const Path& unpacked_folder) {
   const auto outside = [&](const auto& item) { return !lies_in(item.unpacked, unpacked_folder); };
   std::erase_if(members_, outside);
   std::erase_if(faults_, outside);
+  refuse_damaged_archives();
 }
 
 void Source::refuse_damaged_archives() const {

@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/files.hpp"
+#include "common/json.hpp"
 #include "importers/report.hpp"
 
 namespace polymath {
@@ -35,9 +37,14 @@ class Source {
   std::vector<Member> named(std::string_view name) const;
   /// The only candidate, or the first of identical copies. Refuses none, and several that differ.
   Member one_of(const std::vector<Member>& candidates, std::string_view what) const;
+  /// `one_of` for each of the names that some file has. False if none has.
+  bool for_each_named(std::span<const std::string_view> names,
+                      const std::function<void(const Member&)>& visit) const;
   std::string read(const Member& member) const;
+  JsonDocument read_json(const Member& member) const { return {read(member), member.path.string()}; }
 
-  /// Forgets what lies outside a folder, such as the other corpora of a checkout.
+  /// Forgets what lies outside a folder, such as the other corpora of a checkout, and refuses damaged
+  /// archives inside it.
   void narrow_to(const Path& unpacked_folder);
   /// An archive that could not be listed may have held a part of the corpus.
   void refuse_damaged_archives() const;
@@ -54,7 +61,7 @@ class Source {
   void add_contents(const Member& member, ArchiveStream& archive);
 
   Path root_;
-  Report* report_;
+  Report& report_;
   std::vector<Member> members_;
   std::vector<Fault> faults_;
 };

@@ -29,7 +29,7 @@ class Parser {
     offset_ = text.size() - without_byte_order_mark(text).size();  // on any line, since files get joined
     do {
       ++record.width;
-      if (const std::string_view cell = plain(take_cell()); !cell.empty()) add(cell, record);
+      if (const std::string_view cell = without_excel_guard(take_cell()); !cell.empty()) add(cell, record);
     } while (separator != kNoSeparator && skip(separator));
     skip('\r');
     reached_end_ = offset_ == text.size();  // a line feed may yet follow that carriage return
@@ -45,7 +45,7 @@ class Parser {
 
  private:
   /// `="00123"` is how an export keeps Excel from dropping the zeros.
-  static std::string_view plain(std::string_view cell) {
+  static std::string_view without_excel_guard(std::string_view cell) {
     cell = trim(cell);
     const bool guarded = cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1;
     return guarded ? trim(cell.substr(2, cell.size() - 3)) : cell;
@@ -79,8 +79,7 @@ class Parser {
 
   std::string_view take_cell() {
     const size_t begin = offset_;
-    while (skip(' ')) {
-    }
+    offset_ = std::min(text_.find_first_not_of(' ', offset_), text_.size());
     if (!skip('"')) return take_up_to_separator();
     unquoted_.clear();
     for (;;) {
@@ -164,8 +163,6 @@ char choose_separator(std::string_view text, size_t usual_width) {
 
 }  // namespace
 
-size_t Record::filled() const { return cells.size() - std::ranges::count(cells, ""); }
-
 Reader::Reader(const Path& path, size_t usual_width) : name_(path.string()), stream_(open_input(path)) {
   read_more();
   if (unread_.starts_with("PK\x03\x04") || unread_.starts_with("\xD0\xCF\x11\xE0"))
@@ -195,14 +192,14 @@ bool Reader::read(Record& record) {
     record.line = line_;
     const Parser parser(unread_, separator_, record);
     if (parser.taken().size() > kLongestLine)
-      refuse(record, fmt::format("the row is longer than the limit of {} MiB; is a quote left open?",
-                                 kLongestLine >> 20U));
+      refuse(record, "the row is longer than the limit of {} MiB; is a quote left open?",
+             kLongestLine >> 20U);
     if (parser.reached_end() && !stream_.eof()) {
       read_more();
       continue;
     }
     require_utf8(parser.taken(), name_, line_);
-    if (!parser.fault().empty()) refuse(record, parser.fault());
+    if (!parser.fault().empty()) refuse(record, "{}", parser.fault());
     line_ += count_line_ends(parser.taken());
     unread_.remove_prefix(parser.taken().size());
     const bool is_code_fence = record.cells.size() == 1 && record.cells[0].starts_with("```");
@@ -222,15 +219,10 @@ void Reader::read_more() {
   unread_ = buffer_;
 }
 
-void Reader::refuse(const Record& record, std::string_view reason) const {
-  polymath::refuse("{}:{}: {}", name_, record.line, reason);
-}
-
 void Reader::refuse_stray_cell(const Record& record, size_t column) const {
   refuse(record,
-         fmt::format(
-             "{} stands in column {}, which has no name; name the column, or quote the value that holds a {}",
-             quote(record[column]), column + 1, separator_ == '\t' ? "tab" : quote({&separator_, 1})));
+         "{} stands in column {}, which has no name; name the column, or quote the value that holds a {}",
+         quote(record[column]), column + 1, separator_ == '\t' ? "tab" : quote({&separator_, 1}));
 }
 
 }  // namespace polymath::csv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <fstream>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/errors.hpp"
 #include "common/files.hpp"
 
 namespace polymath::csv {
@@ -21,7 +23,7 @@ struct Record {
   std::string_view operator[](size_t column) const {
     return column < cells.size() ? cells[column] : std::string_view();
   }
-  size_t filled() const;
+  size_t filled() const { return cells.size() - std::ranges::count(cells, ""); }
   bool is_comment() const { return cells.front().starts_with("# "); }
 };
 
@@ -38,7 +40,10 @@ class Reader {
   /// Null at the end. Valid until the next call.
   const Record* next();
 
-  [[noreturn]] void refuse(const Record& record, std::string_view reason) const;
+  template <class... Args>
+  [[noreturn]] void refuse(const Record& record, fmt::format_string<Args...> reason, Args&&... args) const {
+    polymath::refuse("{}:{}: {}", name_, record.line, fmt::format(reason, std::forward<Args>(args)...));
+  }
   /// For a value that the header has no name for.
   [[noreturn]] void refuse_stray_cell(const Record& record, size_t column) const;
 

@@ -16,8 +16,7 @@ bool consists_of(std::string_view line, std::string_view letters) {
   return !line.empty() && line.find_first_not_of(letters) == kNone;
 }
 
-/// Finds the marks of emphasis, code and links in one pass. A mark without its partner is text, as in "4*
-/// hotel".
+/// Finds the marks of emphasis, code and links in one pass. An unpaired mark is text, as in "4* hotel".
 class InlineMarks {
  public:
   explicit InlineMarks(std::string_view text) : text_(text), hidden_(text.size()) {
@@ -39,7 +38,7 @@ class InlineMarks {
     std::fill_n(hidden_.begin() + static_cast<int64_t>(begin), length, true);
   }
 
-  /// Returns where to go on.
+  /// Returns the next offset to read.
   size_t read(size_t offset) {
     const char letter = text_[offset];
     if (letter == '\\' && std::ispunct(at(offset + 1)) != 0) {

@@ -16,7 +16,7 @@ struct Block {
   std::string gap;   ///< the white space before it
 };
 
-/// Short of kAll, text stays as it is written.
+/// Which markup is parsed. Except with kAll, text stays as it is written.
 enum class Markup : uint8_t { kNone, kOpeningHeading, kAll };
 
 /// Lines end in LF. The title in front matter is a heading.

@@ -50,11 +50,10 @@ size_t columns_of_numbers_below(Records rows) {
 }
 
 [[noreturn]] void refuse_as_ambiguous(const csv::Reader& reader, const Record& upper, const Record& lower) {
-  reader.refuse(
-      upper,
-      fmt::format("is this line the header, or a title above the header on line {}? Remove a title; give a "
-                  "header a name for each column, and no empty row below it",
-                  lower.line));
+  reader.refuse(upper,
+                "is this line the header, or a title above the header on line {}? Remove a title; give a "
+                "header a name for each column, and no empty row below it",
+                lower.line);
 }
 
 /// The header and the rows below it, without the titles above.

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -14,7 +12,7 @@ namespace {
 
 using csv::Record;
 
-/// Those of the head, the relation and the tail.
+/// The columns of the head, the relation and the tail.
 using TripleColumns = std::array<size_t, 3>;
 
 /// What a header may call each part, the likeliest first.
@@ -62,10 +60,8 @@ Layout find_layout(const csv::Reader& reader) {
       reader.refuse(above, "is this line a title, or a triple that lacks a part? Remove it, or fill it in");
   }
   if (first->filled() > 3)
-    reader.refuse(
-        *first,
-        fmt::format("a triple is 3 cells, not {}; a header of head, relation and tail would say which",
-                    first->filled()));
+    reader.refuse(*first, "a triple is 3 cells, not {}; a header of head, relation and tail would say which",
+                  first->filled());
   TripleColumns columns{};
   for (size_t column = 0, part = 0; column < first->cells.size(); ++column) {
     if (!(*first)[column].empty()) columns[part++] = column;
@@ -88,7 +84,7 @@ void read_triples(const Path& file, KnowledgeSink& sink) {
     for (size_t part = 0; part < parts.size(); ++part) {
       const auto& [name, text] = parts[part];
       *text = (*record)[columns[part]];
-      if (text->empty()) reader.refuse(*record, fmt::format("the triple has no {}", name));
+      if (text->empty()) reader.refuse(*record, "the triple has no {}", name);
     }
     for (size_t column = 0; column < record->cells.size(); ++column) {
       // Row numbers, as pandas writes them, have no name either.
