@@ -15,6 +15,8 @@ from private_slurm import slurm, slurm_daemons  # noqa: E402, F401
 
 
 def pytest_configure(config):
+    # Tests share the cores, so a thread or rank that waits must not spin.
+    os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0", OMPI_MCA_mpi_yield_when_idle="1")
     config.addinivalue_line("markers", "needs(*programs): needs those programs")
     config.addinivalue_line(
         "markers", "needs_root(*programs, namespaces=False): needs root, those programs, and perhaps namespaces"
