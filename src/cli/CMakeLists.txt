@@ -1,10 +1,9 @@
 polymath_library(cli
-  arguments.cpp import.cpp inspect.cpp pack.cpp sweep.cpp
-  PUBLIC polymath::configuration polymath::importers polymath::report
-  PRIVATE Boost::program_options)
+  arguments.cpp data_commands.cpp sweep.cpp
+  PUBLIC polymath::configuration polymath::importers polymath::report Boost::program_options)
 
 add_executable(polymath main.cpp hand_over.cpp)
-add_executable(polymath-with-models main.cpp answering.cpp report.cpp train.cpp)
+add_executable(polymath-with-models main.cpp model_commands.cpp)
 foreach(program polymath polymath-with-models)
   target_link_libraries(${program} PRIVATE polymath::cli)
   target_compile_definitions(${program} PRIVATE POLYMATH_VERSION="${PROJECT_VERSION}")

@@ -9,7 +9,8 @@ namespace {
 
 [[noreturn]] void hand_over(const Arguments& arguments) {
   std::vector<std::string> words = arguments.words();
-  words.insert(words.begin(), std::filesystem::read_symlink("/proc/self/exe").string());
+  words.insert(words.begin(),
+               {std::filesystem::read_symlink("/proc/self/exe").string(), arguments.command()});
   execute(program_with_models(), std::move(words));
 }
 

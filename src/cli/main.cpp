@@ -1,9 +1,5 @@
-#include <unistd.h>
-
-#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
+#include <cstdio>
 
 #include "cli/commands.hpp"
 #include "common/installation.hpp"

@@ -57,13 +57,13 @@ std::vector<Vector> EmbeddingScorer::vectors_of(const Words& words) const {
 }
 
 std::array<double, 3> EmbeddingScorer::score(const Words& answer, const Words& reference) const {
-  const std::vector<Vector> said = vectors_of(answer);
+  const std::vector<Vector> predicted = vectors_of(answer);
   const std::vector<Vector> gold = vectors_of(reference);
-  if (said.empty() || gold.empty()) return {};
+  if (predicted.empty() || gold.empty()) return {};
   const auto extreme = [](float a, float b) { return std::abs(b) > std::abs(a) ? b : a; };
-  return {cosine(fold(said, std::plus()), fold(gold, std::plus())),
-          (greedy_match(said, gold) + greedy_match(gold, said)) / 2,
-          cosine(fold(said, extreme), fold(gold, extreme))};
+  return {cosine(fold(predicted, std::plus()), fold(gold, std::plus())),
+          (greedy_match(predicted, gold) + greedy_match(gold, predicted)) / 2,
+          cosine(fold(predicted, extreme), fold(gold, extreme))};
 }
 
 }  // namespace polymath

@@ -6,13 +6,6 @@
 #include <utility>
 
 namespace polymath {
-namespace {
-
-double ratio(int64_t part, int64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-}  // namespace
 
 Words ngrams_of(const Words& words, size_t order) {
   Words ngrams;
@@ -26,14 +19,14 @@ Words ngrams_of(const Words& words, size_t order) {
 BleuCounts BleuCounts::of(const Words& answer, const Words& reference) {
   BleuCounts counts{.reference_words = std::ssize(reference)};
   for (size_t order = 1; order <= kLongestNgram; ++order) {
-    Words said = ngrams_of(answer, order);
+    Words predicted = ngrams_of(answer, order);
     Words gold = ngrams_of(reference, order);
-    std::ranges::sort(said);
+    std::ranges::sort(predicted);
     std::ranges::sort(gold);
     Words shared;  // as multisets, which clips each count to the reference's
-    std::ranges::set_intersection(said, gold, std::back_inserter(shared));
+    std::ranges::set_intersection(predicted, gold, std::back_inserter(shared));
     counts.matches[order - 1] = std::ssize(shared);
-    counts.totals[order - 1] = std::ssize(said);
+    counts.totals[order - 1] = std::ssize(predicted);
   }
   return counts;
 }
@@ -49,8 +42,8 @@ BleuCounts& BleuCounts::operator+=(const BleuCounts& other) {
 
 double BleuCounts::score(size_t order) const {
   double precisions = 1;
-  for (size_t index = 0; index < order; ++index) precisions *= ratio(matches[index], totals[index]);
-  const double brevity = std::exp(std::min(0.0, 1 - ratio(reference_words, totals[0])));
+  for (size_t index = 0; index < order; ++index) precisions *= safe_ratio(matches[index], totals[index]);
+  const double brevity = std::exp(std::min(0.0, 1 - safe_ratio(reference_words, totals[0])));
   return 100 * brevity * std::pow(precisions, 1 / static_cast<double>(order));
 }
 
@@ -63,7 +56,7 @@ double rouge_l(const Words& answer, const Words& reference) {
                                word == reference[j - 1] ? diagonal + 1 : std::max(common[j], common[j - 1]));
     }
   }
-  return 100 * ratio(2 * common.back(), std::ssize(answer) + std::ssize(reference));
+  return 100 * safe_ratio(2 * common.back(), std::ssize(answer) + std::ssize(reference));
 }
 
 EntityCounts& EntityCounts::operator+=(const EntityCounts& other) {
@@ -73,7 +66,7 @@ EntityCounts& EntityCounts::operator+=(const EntityCounts& other) {
   return *this;
 }
 
-double EntityCounts::f1() const { return 100 * ratio(2 * found, 2 * found + missed + invented); }
+double EntityCounts::f1() const { return 100 * safe_ratio(2 * found, 2 * found + missed + invented); }
 
 Overlap Overlap::of(const Words& answer, const Words& reference, const EntityCounts& entities) {
   return {1, BleuCounts::of(answer, reference), rouge_l(answer, reference),

@@ -5,15 +5,20 @@
 #include <string>
 #include <vector>
 
-// Scores that compare an answer with the gold response. Their counts add up over samples, which is what lets
-// a bootstrap draw samples again cheaply. Every score here is a percentage.
+// Scores that compare an answer with the gold response. Their counts add up over samples, which makes
+// bootstrap resampling cheap. Every score here is a percentage.
 namespace polymath {
 
 using Words = std::vector<std::string>;
 
 inline constexpr size_t kLongestNgram = 4;
 
-/// Each is its words joined by a byte that UTF-8 never has.
+/// Zero if `whole` is.
+inline double safe_ratio(int64_t part, int64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// Each n-gram is its words joined by a byte that UTF-8 never has.
 Words ngrams_of(const Words& words, size_t order);
 
 struct BleuCounts {

@@ -73,24 +73,23 @@ Scorer::Scorer(const Dataset& dataset, std::span<const int64_t> samples, const L
                const ScoringOptions& options)
     : oracle_(dataset.oracle()), training_entities_(lexicon.values) {
   const WordSet stop_words = stop_words_of(lexicon, options.stop_words);
-  WordSet sayable;
+  WordSet vector_words;  // all that an answer or a response can hold
   int32_t last = -1;
-  dataset.for_each(samples,
-                   [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t /*number*/) {
-                     if (std::exchange(last, entry.dialogue) != entry.dialogue) add_values(dialogue);
-                     const Sample sample = sample_of(dialogue, entry.index, dataset.shared());
-                     const Gold& gold = gold_.emplace_back(gold_of(sample, entry.tables, stop_words));
-                     own_entities_.insert(gold.entities.begin(), gold.entities.end());
-                     for (const auto& cell : sample.context.cells)
-                       own_entities_.emplace(sample.context.spelling(cell.value));
-                     if (!options.vectors) return;
-                     sayable.insert(gold.response.words.begin(), gold.response.words.end());
-                     for (Word word = 0; word < sample.context.strings.size(); ++word)
-                       sayable.emplace(sample.context.spelling(word));
-                   });
+  const auto add_sample = [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t /*number*/) {
+    if (std::exchange(last, entry.dialogue) != entry.dialogue) add_values(dialogue);
+    const Sample sample = sample_of(dialogue, entry.index, dataset.shared());
+    const Gold& gold = gold_.emplace_back(gold_of(sample, entry.tables, stop_words));
+    own_entities_.insert(gold.entities.begin(), gold.entities.end());
+    for (const auto& cell : sample.context.cells) own_entities_.emplace(sample.context.spelling(cell.value));
+    if (!options.vectors) return;
+    vector_words.insert(gold.response.words.begin(), gold.response.words.end());
+    for (Word word = 0; word < sample.context.strings.size(); ++word)
+      vector_words.emplace(sample.context.spelling(word));
+  };
+  dataset.for_each(samples, add_sample);
   if (!options.vectors) return;
-  sayable.insert(lexicon.words.words().begin(), lexicon.words.words().end());
-  embeddings_.emplace(*options.vectors, sayable);
+  vector_words.insert(lexicon.words.words().begin(), lexicon.words.words().end());
+  embeddings_.emplace(*options.vectors, vector_words);
 }
 
 void Scorer::add_values(const EncodedDialogue& dialogue) {

@@ -17,8 +17,6 @@ double mean(std::span<const double> values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-double percent(double part, double whole) { return 100 * part / whole; }
-
 std::string ratio_text(double ratio) {
   return std::isfinite(ratio) ? fmt::format("{:.2f}", ratio) : "undefined";
 }
@@ -42,39 +40,31 @@ JsonObject Scores::to_json() const {
   JsonObject json;
   json.add("split", split).add("oracle", oracle).add("samples", overlap.samples);
   json.add("perplexity", likelihood.perplexity()).add("targets", std::lround(likelihood.targets));
-  json.add("unknown_targets", percent(likelihood.unknown_targets, likelihood.targets));
+  json.add("unknown_targets", likelihood.unknown_percent());
   for (size_t order = 1; order <= kLongestNgram; ++order)
     json.add(fmt::format("bleu_{}", order), paper.bleu[order - 1]);
-  json.add("rouge_l", paper.rouge_l)
-      .add("exact", percent(static_cast<double>(exact), static_cast<double>(overlap.samples)));
-  json.add("truncated", truncated);
+  json.add("rouge_l", paper.rouge_l).add("exact", exact_percent()).add("truncated", truncated);
   json.add("dist_1", paper.distinct[0]).add("dist_2", paper.distinct[1]).add("ent_4", paper.entropy);
   if (const auto& embed = paper.embed)
     json.add("embed_a", (*embed)[0]).add("embed_g", (*embed)[1]).add("embed_x", (*embed)[2]);
-  json.add("entity_triples", paper.entity[0])
-      .add("entity_texts", paper.entity[1])
-      .add("entity_infoboxes", paper.entity[2]);
-  json.add("entity_mean", mean(paper.entity));
+  json.add("entity_triples", paper.entity[0]).add("entity_texts", paper.entity[1]);
+  json.add("entity_infoboxes", paper.entity[2]).add("entity_mean", mean(paper.entity));
   if (has_entities()) {
     json.add("entity_f1", overlap.entities.f1()).add("strict_entity_f1", overlap.strict_entities.f1());
     json.add("unreachable_entities", std::lround(likelihood.unreachable_entities));
     JsonObject groups;
     for (const auto& [tables, group] : by_tables) {
-      groups.add(std::to_string(tables), JsonObject()
-                                             .add("samples", group.samples)
-                                             .add("bleu_4", group.bleu.score())
-                                             .add("entity_f1", group.entities.f1())
-                                             .add("strict_entity_f1", group.strict_entities.f1()));
+      JsonObject row;
+      row.add("samples", group.samples).add("bleu_4", group.bleu.score());
+      row.add("entity_f1", group.entities.f1()).add("strict_entity_f1", group.strict_entities.f1());
+      groups.add(std::to_string(tables), row);
     }
     json.add("by_tables", groups);
   }
   if (relative) {
-    json.add("baseline", baseline)
-        .add("relevance", relative->relevance)
-        .add("diversity", relative->diversity);
-    json.add("knowledge", relative->knowledge)
-        .add("overall", relative->overall)
-        .add("overall_ratios", relative->ratios);
+    json.add("baseline", baseline).add("relevance", relative->relevance);
+    json.add("diversity", relative->diversity).add("knowledge", relative->knowledge);
+    json.add("overall", relative->overall).add("overall_ratios", relative->ratios);
   }
   return json;
 }
@@ -87,11 +77,10 @@ std::string Scores::to_text() const {
     text += fmt::format("  {:<16}{}\n", name, figures);
   };
   line("perplexity", fmt::format("{:.2f}, with {:.1f}% of targets <unk>", likelihood.perplexity(),
-                                 percent(likelihood.unknown_targets, likelihood.targets)));
+                                 likelihood.unknown_percent()));
   line("BLEU-1 to 4", fmt::format("{:.2f}", fmt::join(paper.bleu, "  ")));
   line("ROUGE-L", fmt::format("{:.2f}", paper.rouge_l));
-  line("word for word",
-       fmt::format("{:.1f}%", percent(static_cast<double>(exact), static_cast<double>(overlap.samples))));
+  line("exact match", fmt::format("{:.1f}%", exact_percent()));
   if (truncated > 0) line("cut short", fmt::format("{} answers, by search.max_words", truncated));
   line("DIST-1, 2", fmt::format("{:.2f}", fmt::join(paper.distinct, "  ")));
   line("Ent-4", fmt::format("{:.2f}", paper.entropy));

@@ -20,6 +20,7 @@ struct Likelihood {
   double unreachable_entities = 0;
 
   double perplexity() const { return std::exp(loss / targets); }
+  double unknown_percent() const { return 100 * unknown_targets / targets; }
 };
 
 /// The figures of the MSKE-Dialog paper's tables.
@@ -56,6 +57,9 @@ struct Scores {
   std::string baseline;
 
   bool has_entities() const { return overlap.entities.has_gold(); }
+  double exact_percent() const {
+    return 100 * static_cast<double>(exact) / static_cast<double>(overlap.samples);
+  }
   JsonObject to_json() const;
   std::string to_text() const;
 };

@@ -1,6 +1,6 @@
 polymath_library(report
-  answers.cpp axis.cpp chart.cpp curve.cpp curves.cpp dialogue.cpp heat_maps.cpp html.cpp inspect.cpp page.cpp
-  reporter.cpp run_page.cpp run_record.cpp run_summary.cpp sample_view.cpp split_statistics.cpp sweep_page.cpp
+  answers.cpp axis.cpp chart.cpp heat_maps.cpp html.cpp inspect.cpp page.cpp reporter.cpp run_page.cpp
+  run_record.cpp run_summary.cpp sample_view.cpp split_statistics.cpp sweep_page.cpp
   PUBLIC polymath::sweep)
 
 # The style sheet goes into the program as a string.

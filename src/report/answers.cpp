@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/utf8.hpp"
 #include "report/sections.hpp"
 
 namespace polymath::report {
@@ -11,6 +12,36 @@ constexpr auto kSources =
     std::to_array<std::string_view>({"vocabulary", "history", "triples", "texts", "infoboxes", "tables"});
 constexpr size_t kLongestEvidence = 600;
 constexpr float kLeastGate = 0.005;
+constexpr int32_t kTurnsInView = 1;
+constexpr int32_t kMostTurnsShown = 40;
+constexpr size_t kLongestTurn = 2000;
+
+Html with_line_breaks(std::string_view text) {
+  Html html;
+  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    html.add("{}<br>", text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  html.add("{}", text);
+  return html;
+}
+
+Html excerpt(std::string_view text, size_t most_characters) {
+  size_t end = 0;
+  for (size_t count = 0; count < most_characters && end < text.size(); ++count) next_character(text, end);
+  return Html("{}{}", with_line_breaks(text.substr(0, end)), end < text.size() ? " …" : "");
+}
+
+Html turns_of(const Context& context, int32_t begin, int32_t end) {
+  Html turns;
+  for (int32_t turn = begin; turn < end; ++turn) {
+    const auto& [role, text] = context.turns[turn];
+    turns.add(R"(<div class="turn"><span class="label">{} {}</span><p dir="auto">{}</p></div>)",
+              context.first_turn + turn, role == Role::kPeer ? "" : name_of(role),
+              excerpt(context.spelling(text.written), kLongestTurn));
+  }
+  return turns;
+}
 
 /// The distinct places that an answer copies from, in order.
 std::vector<Origin> citations_of(const Answer& answer) {
@@ -51,7 +82,7 @@ Html sources_of(const std::vector<Origin>& cited, const Context& context) {
   return items.empty() ? items : Html(R"(<ol class="sources">{}</ol>)", items);
 }
 
-/// Over each word, a bar that the sources share as they shared its probability.
+/// A stacked bar over each word: each source's share of its probability.
 Html gates_of(const Explanation& shown) {
   Html steps;
   for (size_t word = 0; word < shown.gates.size(); ++word) {
@@ -75,7 +106,7 @@ Html answer_of(const ShownAnswer& shown, const Sample& sample, bool is_first) {
   const Answer& answer = shown.answer;
   const std::vector<Origin> cited = citations_of(answer);
   const char* badge = answer.truncated                      ? "cut short"
-                      : answer.text == sample.response.text ? "word for word"
+                      : answer.text == sample.response.text ? "exact match"
                                                             : nullptr;
   Html html(R"(<div class="answer"><span class="label">{}</span>{}<p class="said" dir="auto">{}</p>{}</div>)",
             shown.author.empty() ? "answer" : shown.author,
@@ -107,6 +138,24 @@ Html legend_of(const std::vector<Example>& examples) {
 }
 
 }  // namespace
+
+Html history_of(const Context& context) {
+  const int32_t turns = count_of(context.turns);
+  const int32_t in_view = std::max(0, turns - kTurnsInView);
+  const int32_t first = std::max(0, turns - kMostTurnsShown);
+  Html history("<h3>Dialogue <bdi>{}</bdi>, turn {}</h3>", context.dialogue_id, context.turn());
+  if (first < in_view) {
+    history.add("<details><summary>{} earlier turn{}</summary>{}</details>", in_view - first,
+                in_view - first == 1 ? "" : "s", turns_of(context, first, in_view));
+  }
+  history += turns_of(context, in_view, turns);
+  return history;
+}
+
+Html gold_of(const Response& response) {
+  return Html(R"(<div class="gold"><span class="label">gold</span><p class="said" dir="auto">{}</p></div>)",
+              excerpt(response.text, kLongestTurn));
+}
 
 Html answers_of(const Findings& findings) {
   Html html;

@@ -1,9 +1,11 @@
-#include "report/chart.hpp"
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <ranges>
+
+#include "report/axis.hpp"
+#include "report/sections.hpp"
 
 namespace polymath::report {
 namespace {
@@ -12,6 +14,22 @@ constexpr double kWidth = 360, kHeight = 250;
 constexpr double kLeft = 54, kRight = 344, kTop = 20, kBottom = 214;
 constexpr double kLabelWidth = 13;
 constexpr size_t kMostDots = 40;
+
+/// What a chart shows.
+struct Figure {
+  std::string_view title;
+  Curve RunRecord::* curve;
+  Scale scale;
+  bool of_validation;
+};
+
+constexpr auto kFigures = std::to_array<Figure>({
+    {"Training loss", &RunRecord::loss, Scale::kRatios, false},
+    {"Validation perplexity", &RunRecord::perplexity, Scale::kRatios, true},
+    {"Learning rate", &RunRecord::learning_rate, Scale::kFromZero, false},
+    {"Validation BLEU-4", &RunRecord::bleu_4, Scale::kLinear, true},
+    {"Validation entity F1", &RunRecord::entity_f1, Scale::kLinear, true},
+});
 
 struct Plot {
   Axis x, y;
@@ -87,13 +105,7 @@ struct Plot {
   }
 };
 
-}  // namespace
-
-std::string classes_of(size_t style) {
-  constexpr size_t kColours = 8, kDashes = 3;
-  return fmt::format("colour{} dash{}", style % kColours, style / kColours % kDashes);
-}
-
+/// An SVG of one curve of each run against its steps, with the halvings marked. Empty if there is no point.
 Html chart(const Figure& figure, const std::vector<Line>& lines) {
   const auto [title, curve, scale, of_validation] = figure;
   const bool alone = lines.size() == 1;
@@ -123,6 +135,35 @@ Html chart(const Figure& figure, const std::vector<Line>& lines) {
   }
   return Html(R"(<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)", kWidth,
               kHeight, title, svg);
+}
+
+}  // namespace
+
+std::string classes_of(size_t style) {
+  constexpr size_t kColours = 8, kDashes = 3;
+  return fmt::format("colour{} dash{}", style % kColours, style / kColours % kDashes);
+}
+
+Html curves_of(const std::vector<Line>& lines, bool oracle) {
+  Html figures;
+  for (const Figure& figure : kFigures) {
+    const Html svg = chart(figure, lines);
+    if (svg.empty()) continue;
+    figures.add(R"(<figure class="card"><figcaption>{}{}</figcaption>{}</figure>)", figure.title,
+                oracle_mark(oracle && figure.of_validation), svg);
+  }
+  if (figures.empty()) return note("No step has been logged yet.");
+
+  Html key(lines.size() == 1
+               ? Html("A dashed rule marks each halving of the learning rate, and a ring the best epoch.")
+               : Html("A line is one seed, and ▼ marks each halving of its learning rate."));
+  int64_t stride = 1;
+  for (const Line& line : lines) stride = std::max(stride, line.run->loss.stride());
+  if (stride > 1) {
+    key.add(" A point of the loss is the mean of up to {} logged steps{}.", with_commas(stride),
+            lines.size() == 1 ? ", and the band is their range" : "");
+  }
+  return Html(R"(<p class="key">{}</p><div class="charts">{}</div>)", key, figures);
 }
 
 }  // namespace polymath::report

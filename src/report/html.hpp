@@ -9,7 +9,7 @@
 namespace polymath::report {
 
 /// Markup. It is made only from a literal pattern, whose arguments are escaped unless they are markup too, so
-/// users' text cannot become an element by a slip.
+/// users' text cannot become an element by mistake.
 class Html {
   static std::string safe(std::string_view text);
   static std::string_view safe(const Html& html) { return html.markup_; }

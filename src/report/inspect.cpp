@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "common/log.hpp"
 #include "common/text.hpp"
+#include "evaluation/overlap.hpp"
 #include "report/split_statistics.hpp"
 #include "sweep/table.hpp"
 
@@ -16,26 +17,7 @@ namespace {
 
 constexpr size_t kWordsListed = 10;
 
-double ratio(int64_t part, int64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-std::string share(int64_t part, int64_t whole) {
-  return fmt::format("{} ({:.1f}%)", part, 100 * ratio(part, whole));
-}
-
-struct Split {
-  Split(const Pack& pack, std::string_view split, const InputLimits& limits)
-      : name(split),
-        dataset(pack.split(split)),
-        statistics(pack, *dataset, limits),
-        coverage(pack.coverage(split)) {}
-
-  std::string_view name;
-  std::unique_ptr<Dataset> dataset;
-  SplitStatistics statistics;
-  Coverage coverage;
-};
+using Split = SplitStatistics;
 
 class Summary {
  public:
@@ -47,13 +29,21 @@ class Summary {
     add_cuts();
   }
 
-  std::string text() const { return sweep::as_text(table_) + commonest_unsayable(); }
+  std::string text() const { return sweep::as_text(table_) + commonest_unreachable(); }
 
  private:
   template <class Cell>
   void row(std::string_view label, Cell cell) {
     auto& cells = table_.emplace_back(1, std::string(label));
     for (const Split& split : splits_) cells.push_back(fmt::format("{}", std::invoke(cell, split)));
+  }
+
+  /// A count and its percentage of another.
+  void share_row(std::string_view label, auto part, auto whole) {
+    row(label, [&](const Split& split) {
+      const int64_t count = std::invoke(part, split);
+      return fmt::format("{} ({:.1f}%)", count, 100 * safe_ratio(count, std::invoke(whole, split)));
+    });
   }
 
   void heading(std::string_view title) {
@@ -65,11 +55,9 @@ class Summary {
     heading("Sizes");
     row("  dialogues", [](const Split& split) { return split.dataset->dialogues(); });
     row("  samples", [](const Split& split) { return split.dataset->entries().size(); });
-    if (std::ranges::any_of(splits_, [](const Split& split) {
-          return split.statistics.samples == SplitStatistics::kMostSamples;
-        }))
-      row("  samples read for what follows", [](const Split& split) { return split.statistics.samples; });
-    row("  words of responses", [](const Split& split) { return split.statistics.response_words; });
+    if (std::ranges::count(splits_, Split::kMostSamples, &Split::samples) > 0)
+      row("  samples read for what follows", &Split::samples);
+    row("  words of responses", &Split::response_words);
     row("  knowledge is an oracle",
         [](const Split& split) { return split.dataset->oracle() ? "yes" : "no"; });
   }
@@ -80,72 +68,56 @@ class Summary {
     const std::array<bool, kSourceKinds> is_read = {true, limits_.triples, limits_.text_words > 0,
                                                     limits_.infobox_words > 0, limits_.tables};
     heading("Coverage");
-    if (std::ranges::any_of(splits_, [](const Split& split) { return split.coverage.entities > 0; })) {
-      row("  entities that retrieval found",
-          [](const Split& split) { return share(split.coverage.found, split.coverage.entities); });
-    }
+    const auto entities = [](const Split& split) { return split.coverage.entities; };
+    const auto found = [](const Split& split) { return split.coverage.found; };
+    if (std::ranges::any_of(splits_, entities)) share_row("  entities that retrieval found", found, entities);
     for (size_t source = 0; source < kSourceKinds; ++source) {
       if (!is_read[source]) {
         table_.push_back({fmt::format("  the model reads no {}", kSourceNames[source])});
         continue;
       }
-      const auto counts = [&](const Split& split) { return split.statistics.sources[source]; };
-      row(fmt::format("  samples with {}", kSourceNames[source]),
-          [&](const Split& split) { return share(counts(split).samples, split.statistics.samples); });
-      if (std::ranges::all_of(splits_, [&](const Split& split) { return counts(split).samples == 0; }))
-        continue;
+      const auto samples = [&](const Split& split) { return split.sources[source].samples; };
+      const auto words = [&](const Split& split) { return split.sources[source].response_words; };
+      share_row(fmt::format("  samples with {}", kSourceNames[source]), samples, &Split::samples);
+      if (std::ranges::none_of(splits_, samples)) continue;
       row(fmt::format("    mean {}", kUnits[source]), [&](const Split& split) {
-        return fmt::format("{:.1f}", ratio(counts(split).size, counts(split).samples));
+        return fmt::format("{:.1f}", safe_ratio(split.sources[source].size, samples(split)));
       });
-      row("    words of responses found there", [&](const Split& split) {
-        return share(counts(split).response_words, split.statistics.response_words);
-      });
+      share_row("    words of responses found there", words, &Split::response_words);
     }
   }
 
   void add_unknown_words() {
     heading("Unknown words of responses");
-    row("  outside the vocabulary", [](const Split& split) {
-      return share(split.statistics.unknown_words, split.statistics.response_words);
-    });
-    row("  and in no source either", [](const Split& split) {
-      int64_t uses = 0;
-      for (const auto& [word, count] : split.statistics.unsayable) uses += count;
-      return share(uses, split.statistics.response_words);
-    });
+    share_row("  outside the vocabulary", &Split::unknown_words, &Split::response_words);
+    share_row("  and in no source either", &Split::unreachable_words, &Split::response_words);
   }
 
   void add_cuts() {
     heading("Samples cut by limits");
     const auto cut_in = [](Source source) {
-      return [source](const Split& split) {
-        return share(split.statistics.sources[source].cut, split.statistics.samples);
-      };
+      return [source](const Split& split) { return split.sources[source].cut; };
     };
-    const auto model_row = [&](std::string_view key, int64_t limit, auto cell) {
-      if (limit > 0 && limit < InputLimits::kNone) row(fmt::format("  model.{} = {}", key, limit), cell);
+    const auto cut_row = [&](std::string_view label, auto cut) { share_row(label, cut, &Split::samples); };
+    const auto model_row = [&](std::string_view key, int64_t limit, auto cut) {
+      if (limit > 0 && limit < InputLimits::kNone) cut_row(fmt::format("  model.{} = {}", key, limit), cut);
     };
-    row(fmt::format("  at the limit of {} triples", kMostTriples), cut_in(kTriples));
+    cut_row(fmt::format("  at the limit of {} triples", kMostTriples), cut_in(kTriples));
     if (store_ != nullptr && !store_->rows.empty() && limits_.tables) {
-      row(fmt::format("  lack shared rows, at --rows {}", store_->budget.value_or(RowBudget()).rows),
-          cut_in(kTables));
-      row(fmt::format("  lack part of one, at --cells {}", store_->budget.value_or(RowBudget()).cells),
-          [](const Split& split) {
-            return share(split.statistics.with_short_rows, split.statistics.samples);
-          });
+      const RowBudget budget = store_->budget.value_or(RowBudget());
+      cut_row(fmt::format("  lack shared rows, at --rows {}", budget.rows), cut_in(kTables));
+      cut_row(fmt::format("  lack part of one, at --cells {}", budget.cells), &Split::with_short_rows);
     }
     model_row("history_words", limits_.history_words, cut_in(kHistory));
     model_row("text_words", limits_.text_words, cut_in(kText));
     model_row("infobox_words", limits_.infobox_words, cut_in(kInfobox));
-    model_row("response_words", limits_.response_words, [](const Split& split) {
-      return share(split.statistics.responses_cut, split.statistics.samples);
-    });
+    model_row("response_words", limits_.response_words, &Split::responses_cut);
   }
 
-  std::string commonest_unsayable() const {
+  std::string commonest_unreachable() const {
     std::map<std::string_view, int64_t> uses;
     for (const Split& split : splits_) {
-      for (const auto& [word, count] : split.statistics.unsayable) uses[word] += count;
+      for (const auto& [word, count] : split.unreachable) uses[word] += count;
     }
     std::vector<std::pair<std::string_view, int64_t>> words(uses.begin(), uses.end());
     std::ranges::stable_sort(words, std::greater(), [](const auto& entry) { return entry.second; });

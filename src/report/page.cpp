@@ -7,7 +7,7 @@ constexpr std::string_view kStyle =
 #include "page.css.inc"
     ;
 
-/// Behind the escaping, a second guard: the browser is to run nothing and fetch nothing.
+/// The security policy backs up the escaping: the browser may run nothing and fetch nothing.
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

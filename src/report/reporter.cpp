@@ -60,8 +60,8 @@ class Reporter {
                                         const std::string& split) {
     refuse_to_replace(pack, options_.out);
     if (!options_.data) {
-      if (const std::string lack = what_is_wrong_with(pack, fingerprint); !lack.empty()) {
-        note(fmt::format("There are no answers, since {}. Name a pack with --data.", lack));
+      if (const std::string problem = pack_problem(pack, fingerprint); !problem.empty()) {
+        note(fmt::format("There are no answers, since {}. Name a pack with --data.", problem));
         return std::nullopt;
       }
     }
@@ -71,7 +71,7 @@ class Reporter {
     return data;
   }
 
-  static std::string what_is_wrong_with(const Path& pack, std::string_view fingerprint) {
+  static std::string pack_problem(const Path& pack, std::string_view fingerprint) {
     if (pack.empty()) return "the folder does not record where its pack is";
     const std::string name = pack.filename().string();
     std::error_code unreachable;
@@ -94,14 +94,12 @@ class Reporter {
     for (Sample& sample : selected.dataset->read(numbers)) findings_.examples.push_back({std::move(sample)});
   }
 
-  /// Of each variant, the first seed that is done; the baseline leads.
+  /// The first finished seed of each variant, with the baseline first.
   std::vector<sweep::Trial> answering_trials(const sweep::Sweep& sweep) {
     std::vector<sweep::Trial> trials;
     for (const sweep::Trial& trial : sweep.trials) {
-      const sweep::TrialFolder folder = sweep.folder_of(trial);
       const bool is_new = trials.empty() || trials.back().variant != trial.variant;
-      if (is_new && trial.objection.empty() && exists(folder.scores()) &&
-          RunFolder{folder.run()}.model_file())
+      if (is_new && sweep.is_done(trial) && RunFolder{sweep.folder_of(trial).run()}.model_file())
         trials.push_back(trial);
     }
     std::ranges::stable_partition(trials,
@@ -117,7 +115,7 @@ class Reporter {
   }
 
   void add_answers(const Path& folder, const sweep::Trial& trial, const DataSource& data) {
-    const std::string author = fmt::format("{}, seed {}", trial.variant, trial.seed);
+    const std::string author = trial.label();
     TrainedModel model;
     try {
       model = load_(folder);
@@ -143,7 +141,7 @@ void check(const ReportOptions& options) {
   if (options.data && !exists(*options.data)) open_input(*options.data);
 }
 
-/// All that the page may be made from. An earlier page is not among them.
+/// The files that the page must not overwrite. An earlier page may be replaced.
 std::vector<Path> inputs_of(const ReportOptions& options) {
   std::vector<Path> inputs = {options.data.value_or("")};
   for (const auto& entry :

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "report/findings.hpp"
+#include "evaluation/scores.hpp"
+#include "samples/explanation.hpp"
 #include "sharding/plan.hpp"
 
 namespace polymath::report {

@@ -1,7 +1,7 @@
 #include <cmath>
+#include <sstream>
 
 #include "common/lines.hpp"
-#include "report/pages.hpp"
 #include "report/sections.hpp"
 
 namespace polymath::report {
@@ -15,12 +15,10 @@ Html tile(std::string_view name, std::optional<double> value, std::string_view u
   return Html(R"(<div class="card"><dt>{}</dt><dd>{}</dd></div>)", name, figure);
 }
 
-Html lines_of(std::string_view text) {
+Html lines_of(const std::string& text) {
   Html lines;
-  for (size_t end = text.find('\n'); !text.empty(); end = text.find('\n')) {
-    lines.add("{}\n", text.substr(0, end));
-    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
-  }
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.add("{}\n", line);
   return Html(R"(<pre class="card scrolls">{}</pre>)", lines);
 }
 
@@ -28,8 +26,7 @@ Html measured_scores(const Scores& scores, std::string_view data) {
   Html tiles = tile("BLEU-4", scores.paper.bleu.back());
   if (scores.has_entities()) tiles += tile("entity F1", scores.overlap.entities.f1());
   tiles += tile("ROUGE-L", scores.paper.rouge_l);
-  tiles += tile("word for word",
-                100 * static_cast<double>(scores.exact) / static_cast<double>(scores.overlap.samples), "%");
+  tiles += tile("exact match", scores.exact_percent(), "%");
   tiles += tile("perplexity", scores.likelihood.perplexity());
   return Html(R"(<p class="key">On the {} samples of <bdi>{}</bdi>.{}</p><dl class="tiles">{}</dl>)"
               "<details><summary>every score</summary>{}</details>",
@@ -48,7 +45,7 @@ Html logged_scores(const RunRecord& run) {
       oracle_mark(run.start.oracle.value_or(false)), tiles);
 }
 
-/// Empty where the folder no longer tells.
+/// Empty if the folder lacks the files that would show it.
 std::string_view state_of(const RunRecord& run) {
   const RunStatus status(run.folder);
   if (status.is_training) return "training";

@@ -24,7 +24,7 @@ Excerpts first_words(const auto& items, int64_t room, bool room_for_each) {
   return excerpts;
 }
 
-Excerpts latest_words(const Context& context, int64_t words, const InputLimits& limits) {
+Excerpts last_words(const Context& context, int64_t words, const InputLimits& limits) {
   Excerpts excerpts{.words = words, .cut = words};
   int64_t room = limits.history_words;
   for (int32_t turn = count_of(context.turns) - 1; turn >= 0 && room > 0; --turn) {
@@ -42,7 +42,7 @@ Excerpts latest_words(const Context& context, int64_t words, const InputLimits& 
 
 SampleView::SampleView(Sample sample, int64_t history_words, const InputLimits& limits)
     : Sample(std::move(sample)),
-      history(latest_words(context, history_words, limits)),
+      history(last_words(context, history_words, limits)),
       passages(first_words(context.passages, limits.text_words, limits.per_passage)),
       infobox(first_words(context.fields, limits.infobox_words, false)),
       response_cut(std::max<int64_t>(0, std::ssize(response.tokens) - limits.response_words)) {

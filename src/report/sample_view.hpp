@@ -27,7 +27,7 @@ struct SampleView : Sample {
   /// `history_words` counts all of the history, of which a context may hold only the end.
   SampleView(Sample sample, int64_t history_words, const InputLimits& limits);
 
-  /// With its words parted by spaces, and those outside the `vocabulary` marked.
+  /// With its words separated by spaces, and those outside the `vocabulary` marked.
   std::string describe(const Vocabulary& vocabulary) const;
 
   Excerpts history, passages, infobox;

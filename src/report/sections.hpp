@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "report/chart.hpp"
-#include "report/findings.hpp"
+#include "report/html.hpp"
+#include "report/pages.hpp"
 
 // The parts that the page of a run and that of a sweep share.
 namespace polymath::report {
@@ -26,13 +26,19 @@ Html note(std::string_view text);
 /// Empty unless `oracle`.
 Html oracle_mark(bool oracle);
 
+/// One run in a chart.
+struct Line {
+  const RunRecord* run;
+  std::string name;
+  size_t style = 0;  ///< lines of one style share a colour and a dash
+};
+
+/// The classes that give an element the colour and dash of a style.
+std::string classes_of(size_t style);
 Html curves_of(const std::vector<Line>& lines, bool oracle);
+
 Html answers_of(const Findings& findings);
 Html heat_maps_of(const Findings& findings);
-
-Html with_line_breaks(std::string_view text);
-/// The same, with an ellipsis for what is past the limit.
-Html excerpt(std::string_view text, size_t most_characters);
 
 /// A sample's name and the turns before it.
 Html history_of(const Context& context);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -20,22 +21,26 @@ struct SplitStatistics {
   static constexpr int64_t kMostSamples = 50'000;
 
   /// Of a larger split it reads `kMostSamples`, spread evenly.
-  SplitStatistics(const Pack& pack, const Dataset& dataset, const InputLimits& limits);
+  SplitStatistics(const Pack& pack, std::string_view split, const InputLimits& limits);
 
   struct SourceCounts {
     int64_t samples = 0;         ///< that have the source
     int64_t size = 0;            ///< in words, triples or cells
     int64_t response_words = 0;  ///< that it holds
-    int64_t cut = 0;             ///< samples of which a limit took some
+    int64_t cut = 0;             ///< samples that a limit shortened
   };
 
-  int64_t samples = 0;
+  std::string_view name;
+  std::unique_ptr<Dataset> dataset;
+  Coverage coverage;
+  int64_t samples = 0;  ///< that were read
   std::array<SourceCounts, kSourceKinds> sources;
   int64_t response_words = 0;
   int64_t responses_cut = 0;
-  int64_t with_short_rows = 0;  ///< samples that got only some cells of a shared row
-  int64_t unknown_words = 0;    ///< of responses
-  std::map<std::string, int64_t, std::less<>> unsayable;  ///< unknown words that no source holds
+  int64_t with_short_rows = 0;    ///< samples that got only some cells of a shared row
+  int64_t unknown_words = 0;      ///< of responses
+  int64_t unreachable_words = 0;  ///< the sum over `unreachable`
+  std::map<std::string, int64_t, std::less<>> unreachable;  ///< unknown words that no source holds
 
  private:
   void add(const SampleView& view, const Pack& pack);

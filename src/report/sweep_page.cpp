@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "common/errors.hpp"
-#include "report/pages.hpp"
 #include "report/sections.hpp"
 #include "sweep/results.hpp"
 #include "sweep/status.hpp"
@@ -48,7 +47,7 @@ Html curves_of(const Sweep& sweep, bool oracle) {
   std::vector<Line> lines;
   Html notes, legend;
   for (const sweep::Trial& trial : sweep.trials) {
-    if (!trial.objection.empty()) continue;
+    if (!trial.error.empty()) continue;
     try {
       runs.emplace_back(RunFolder{sweep.folder_of(trial).run()}, points);
     } catch (const InputError& error) {
@@ -60,7 +59,7 @@ Html curves_of(const Sweep& sweep, bool oracle) {
     const auto style = static_cast<size_t>(std::ranges::find(variants, trial.variant) - variants.begin());
     if (lines.empty() || lines.back().style != style)
       legend.add(R"(<li class="{}">{}</li>)", classes_of(style), trial.variant);
-    lines.push_back({&runs.back(), fmt::format("{}, seed {}", trial.variant, trial.seed), style});
+    lines.push_back({&runs.back(), trial.label(), style});
   }
   return Html(R"({}<ul class="legend lines">{}</ul>{})", notes, legend, report::curves_of(lines, oracle));
 }
@@ -70,14 +69,12 @@ std::vector<sweep::Status> statuses_of(const Sweep& sweep) {
   try {
     return sweep::statuses_of(sweep, is_being_run(sweep));
   } catch (const std::runtime_error& error) {
-    std::vector<sweep::Status> statuses;
-    statuses.reserve(sweep.trials.size());
-    for (const sweep::Trial& trial : sweep.trials) {
-      statuses.push_back(!trial.objection.empty() ? sweep::Status{sweep::State::kFailed, trial.objection}
-                         : exists(sweep.folder_of(trial).scores())
-                             ? sweep::Status{sweep::State::kDone}
-                             : sweep::Status{sweep::State::kWaiting, error.what()});
-    }
+    std::vector<sweep::Status> statuses(sweep.trials.size());
+    std::ranges::transform(sweep.trials, statuses.begin(), [&](const sweep::Trial& trial) -> sweep::Status {
+      if (!trial.error.empty()) return {sweep::State::kFailed, trial.error};
+      if (sweep.is_done(trial)) return {sweep::State::kDone};
+      return {sweep::State::kWaiting, error.what()};
+    });
     return statuses;
   }
 }

@@ -72,7 +72,7 @@ Difference compare(std::span<const std::pair<const Resampled*, const Resampled*>
   const auto rarer_side = std::min(std::ranges::count_if(draws, [](double draw) { return draw <= 0; }),
                                    std::ranges::count_if(draws, [](double draw) { return draw >= 0; }));
   constexpr size_t kTail = kResamples / 40;
-  // Counting the observation itself keeps p from claiming more than so many resamples can show.
+  // Adding one keeps p above zero, which a finite number of resamples cannot establish.
   return {differences.front(), draws[kTail], draws[kResamples - 1 - kTail],
           std::min(1.0, 2 * static_cast<double>(rarer_side + 1) / (kResamples + 1))};
 }

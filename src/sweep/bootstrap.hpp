@@ -10,7 +10,8 @@
 
 namespace polymath::sweep {
 
-/// A trial's counts for each dialogue. Dialogues are what is drawn, since the samples of one go together.
+/// A trial's counts for each dialogue. The bootstrap draws whole dialogues, since their samples are
+/// correlated.
 struct DialogueOverlaps {
   std::string samples;  ///< equal for trials that answered the same samples
   std::vector<Overlap> dialogues;

@@ -1,11 +1,13 @@
 #include "sweep/process.hpp"
 
+#include <boost/core/noncopyable.hpp>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -13,6 +15,7 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "common/signals.hpp"
 #include "sweep/sweep.hpp"
 
 namespace polymath::sweep {
@@ -20,7 +23,7 @@ using namespace std::chrono_literals;
 namespace {
 
 /// A file for a child to write to: in memory, unless it has a path. Unlike a pipe it never fills.
-class Sink {
+class Sink : boost::noncopyable {
  public:
   explicit Sink(const Path& path)
       : descriptor_(path.empty() ? memfd_create("output", MFD_CLOEXEC)
@@ -28,11 +31,9 @@ class Sink {
     if (descriptor_ < 0) fail("cannot write {}: {}", path.string(), std::strerror(errno));
     start_ = lseek(descriptor_, 0, SEEK_END);
   }
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
   ~Sink() { close(descriptor_); }
 
-  void stand_in_for(int stream) const { dup2(descriptor_, stream); }
+  void redirect(int stream) const { dup2(descriptor_, stream); }
   std::string written() const {
     const std::string all = read_file(fmt::format("/proc/self/fd/{}", descriptor_), kLargestRecord);
     return all.substr(std::min(start_, all.size()));
@@ -49,25 +50,23 @@ Process::Result Process::run() const {
   const Sink output({});
   const Sink errors(log);
   std::vector<std::string> own = words;
-  std::vector<char*> arguments;
-  arguments.reserve(own.size() + 1);
-  for (std::string& word : own) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  std::vector<char*> arguments(own.size() + 1);
+  std::ranges::transform(own, arguments.begin(), [](std::string& word) { return word.data(); });
 
   const pid_t child = fork();
   if (child < 0) fail("cannot start {}: {}", words.front(), std::strerror(errno));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    output.stand_in_for(STDOUT_FILENO);
-    errors.stand_in_for(STDERR_FILENO);
+    output.redirect(STDOUT_FILENO);
+    errors.redirect(STDERR_FILENO);
     execvp(arguments.front(), arguments.data());
     _exit(kNotFound);
   }
   int status = 0;
-  for (bool asked = false;;) {
+  for (bool forwarded = false;;) {
     std::this_thread::sleep_for(20ms);
     if (waitpid(child, &status, WNOHANG) != 0) break;
-    if (wants_to_stop && wants_to_stop() && !std::exchange(asked, true)) kill(child, SIGUSR1);
+    if (forwards_stop && stop_signalled() && !std::exchange(forwarded, true)) kill(child, SIGUSR1);
   }
   return {WIFSIGNALED(status) ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status), output.written(),
           errors.written()};

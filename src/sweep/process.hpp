@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,16 +7,14 @@
 
 namespace polymath::sweep {
 
-using StopWish = std::function<bool()>;
-
-/// Another program, started with no shell between. It does not outlive this one.
+/// A child process, started without a shell. It is killed if this one ends.
 struct Process {
   std::vector<std::string> words;
-  Path log;                ///< if there is one, its standard error is appended there
-  StopWish wants_to_stop;  ///< if there is one: once it says so, the program gets SIGUSR1
+  Path log;                    ///< if set, standard error is appended there
+  bool forwards_stop = false;  ///< whether a stop signal is passed on, as SIGUSR1
 
   struct Result {
-    int status;  ///< as a shell has it: 127 if there is no such program, 128 and up for a signal
+    int status;  ///< as in a shell: 127 if there is no such program, 128 and up for a signal
     std::string output;
     std::string errors;
   };

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "common/errors.hpp"
+#include "common/text.hpp"
 #include "evaluation/scores.hpp"
 #include "sweep/bootstrap.hpp"
 
@@ -39,7 +40,7 @@ constexpr auto kRatios = std::to_array<Column>({{"relevance", "relevance"},
 constexpr std::array<Column, kTestedScores> kTested = {
     {{"bleu_4", "BLEU-4"}, {"rouge_l", "ROUGE-L"}, {"entity_f1", "entity F1"}}};
 
-/// Of a finished trial.
+/// A finished trial's scores.
 struct Outcome {
   bool oracle;
   std::map<std::string, double, std::less<>> figures;
@@ -71,7 +72,7 @@ struct Outcome {
 
 struct Spread {
   double mean;
-  std::optional<double> deviation;  ///< of a sample, so one seed has none
+  std::optional<double> deviation;  ///< the sample standard deviation; none for one seed
 };
 
 struct Row {
@@ -94,6 +95,19 @@ struct Row {
     for (const double value : values) squares += (value - spread.mean) * (value - spread.mean);
     if (count > 1) spread.deviation = std::sqrt(squares / (count - 1));
     return spread;
+  }
+
+  std::string spread_text(std::string_view key) const {
+    const auto spread = spread_of(key);
+    if (!spread) return "";
+    return fmt::format("{:.2f}{}", spread->mean,
+                       spread->deviation ? fmt::format(" ± {:.2f}", *spread->deviation) : "");
+  }
+
+  std::string difference_text(std::string_view key) const {
+    if (!differences.contains(key)) return "";
+    const auto& [mean, low, high, p] = differences.at(key);
+    return fmt::format("{:+.2f} ({:+.2f} to {:+.2f}), p {:.3f}", mean, low, high, p);
   }
 
   /// Seed by seed, and only where both answered the same samples.
@@ -122,9 +136,9 @@ std::vector<Row> rows_of(const Sweep& sweep) {
     if (rows.empty() || rows.back().variant != trial.variant) rows.push_back({trial.variant});
     Row& row = rows.back();
     ++row.seeds;
-    const TrialFolder folder = sweep.folder_of(trial);
-    if (!trial.objection.empty() || !exists(folder.scores())) continue;
-    for (const auto& [key, value] : row.finished.emplace(trial.seed, folder).first->second.figures)
+    if (!sweep.is_done(trial)) continue;
+    for (const auto& [key, value] :
+         row.finished.emplace(trial.seed, sweep.folder_of(trial)).first->second.figures)
       row.figures[key].push_back(value);
   }
   const Row& baseline = *std::ranges::find(rows, sweep.baseline, &Row::variant);
@@ -132,79 +146,63 @@ std::vector<Row> rows_of(const Sweep& sweep) {
   return rows;
 }
 
-/// Adds the column that `cell` makes of the rows, unless it is empty throughout and need not be there.
-template <class Cell>
-void add_column(Table& table, const std::vector<Row>& rows, std::string heading, bool always, Cell cell) {
-  if (!always && std::ranges::all_of(rows, [&](const Row& row) { return cell(row).empty(); })) return;
-  table.resize(rows.size() + 1);
-  table.front().push_back(std::move(heading));
-  for (size_t index = 0; index < rows.size(); ++index) table[index + 1].push_back(cell(rows[index]));
+/// A row's cells, each with the heading of its column.
+using Cells = std::vector<std::pair<std::string, std::string>>;
+
+Table tabulate(const std::vector<Row>& rows, const auto& cells_of) {
+  Table table(1);
+  for (const Row& row : rows) {
+    table.emplace_back();
+    for (const auto& [heading, cell] : cells_of(row)) {
+      if (&row == rows.data()) table.front().push_back(heading);
+      table.back().push_back(cell);
+    }
+  }
+  return table;
 }
 
-Table for_programs(const Sweep& sweep, const std::vector<Row>& rows) {
-  Table table;
-  const auto add = [&](std::string heading, auto cell) {
-    add_column(table, rows, std::move(heading), true, cell);
-  };
-  add("variant", [](const Row& row) { return row.variant; });
-  add("baseline", [&](const Row& row) { return fmt::format("{}", row.variant == sweep.baseline); });
-  add("split", [&](const Row& /*row*/) { return sweep.trials.front().split; });
-  add("oracle", [](const Row& row) { return row.finished.empty() ? "" : fmt::format("{}", row.oracle()); });
-  add("seeds", [](const Row& row) { return std::to_string(row.seeds); });
-  add("finished", [](const Row& row) { return std::to_string(row.finished.size()); });
+Cells csv_cells(const Sweep& sweep, const Row& row) {
+  Cells cells = {{"variant", row.variant},
+                 {"baseline", fmt::format("{}", row.variant == sweep.baseline)},
+                 {"split", sweep.trials.front().split},
+                 {"oracle", row.finished.empty() ? "" : fmt::format("{}", row.oracle())},
+                 {"seeds", std::to_string(row.seeds)},
+                 {"finished", std::to_string(row.finished.size())}};
   for (const auto columns : {std::span<const Column>(kScores), std::span<const Column>(kRatios)}) {
-    for (const Column& column : columns) {
-      add(std::string(column.key), [&](const Row& row) {
-        const auto spread = row.spread_of(column.key);
-        return spread ? to_json(spread->mean) : "";
-      });
-      add(fmt::format("{}_sd", column.key), [&](const Row& row) {
-        const auto spread = row.spread_of(column.key);
-        return spread && spread->deviation ? to_json(*spread->deviation) : "";
-      });
+    for (const auto& [key, heading] : columns) {
+      const auto spread = row.spread_of(key);
+      cells.emplace_back(key, spread ? to_json(spread->mean) : "");
+      cells.emplace_back(fmt::format("{}_sd", key),
+                         spread && spread->deviation ? to_json(*spread->deviation) : "");
     }
   }
-  for (const Column& column : kTested) {
-    for (const auto& part : {std::pair{"difference", &Difference::mean},
-                             {"low", &Difference::low},
-                             {"high", &Difference::high},
-                             {"p", &Difference::p}}) {
-      add(fmt::format("{}_{}", column.key, part.first), [&](const Row& row) {
-        const auto found = row.differences.find(column.key);
-        return found == row.differences.end() ? "" : to_json(found->second.*part.second);
-      });
-    }
+  for (const auto& [key, heading] : kTested) {
+    const auto found = row.differences.find(key);
+    for (const auto& [name, part] : {std::pair{"difference", &Difference::mean},
+                                     {"low", &Difference::low},
+                                     {"high", &Difference::high},
+                                     {"p", &Difference::p}})
+      cells.emplace_back(fmt::format("{}_{}", key, name),
+                         found == row.differences.end() ? "" : to_json(found->second.*part));
   }
-  return table;
+  return cells;
 }
 
-Table for_people(const std::vector<Row>& rows, const char* oracle_mark, std::span<const Column> spreads,
-                 std::span<const Column> tested) {
-  Table table;
-  add_column(table, rows, "variant", true,
-             [&](const Row& row) { return row.variant + (row.oracle() ? oracle_mark : ""); });
-  if (tested.empty()) {
-    add_column(table, rows, "seeds", true,
-               [](const Row& row) { return fmt::format("{} of {}", row.finished.size(), row.seeds); });
-  }
-  for (const Column& column : spreads) {
-    if (column.heading.empty()) continue;
-    add_column(table, rows, std::string(column.heading), false, [&](const Row& row) -> std::string {
-      const auto spread = row.spread_of(column.key);
-      if (!spread) return "";
-      return fmt::format("{:.2f}", spread->mean) +
-             (spread->deviation ? fmt::format(" ± {:.2f}", *spread->deviation) : "");
-    });
-  }
-  for (const Column& column : tested) {
-    add_column(table, rows, std::string(column.heading), false, [&](const Row& row) -> std::string {
-      const auto found = row.differences.find(column.key);
-      if (found == row.differences.end()) return "";
-      const auto& [mean, low, high, p] = found->second;
-      return fmt::format("{:+.2f} ({:+.2f} to {:+.2f}), p {:.3f}", mean, low, high, p);
-    });
-  }
-  return table;
+/// Columns that are empty in every row are left out.
+Table display_table(const std::vector<Row>& rows, const char* oracle_mark, std::span<const Column> spreads,
+                    std::span<const Column> tested) {
+  return tabulate(rows, [&](const Row& row) {
+    Cells cells = {{"variant", row.variant + (row.oracle() ? oracle_mark : "")}};
+    if (tested.empty()) cells.emplace_back("seeds", fmt::format("{} of {}", row.finished.size(), row.seeds));
+    const auto add = [&](const Column& column, auto text_of) {
+      const auto has_text = [&](const Row& any) { return !(any.*text_of)(column.key).empty(); };
+      if (!column.heading.empty() && std::ranges::any_of(rows, has_text))
+        cells.emplace_back(column.heading, (row.*text_of)(column.key));
+    };
+    for (const Column& column : spreads) add(column, &Row::spread_text);
+    for (const Column& column : tested) add(column, &Row::difference_text);
+    return cells;
+  });
 }
 
 }  // namespace
@@ -212,31 +210,32 @@ Table for_people(const std::vector<Row>& rows, const char* oracle_mark, std::spa
 Results results_of(const Sweep& sweep, const char* oracle_mark) {
   const std::vector<Row> rows = rows_of(sweep);
   const bool compared = std::ranges::any_of(rows, [](const Row& row) { return !row.differences.empty(); });
-  return {for_people(rows, oracle_mark, kScores, {}),
-          compared ? for_people(rows, oracle_mark, kRatios, kTested) : Table(),
+  return {display_table(rows, oracle_mark, kScores, {}),
+          compared ? display_table(rows, oracle_mark, kRatios, kTested) : Table(),
           std::ranges::any_of(rows, &Row::oracle)};
 }
 
-std::string describe_results(const Path& folder, const std::string& baseline, Format format) {
+std::string describe_results(const Path& folder, const std::string& baseline, std::string_view format) {
+  if (format != "text" && format != "csv" && format != "markdown")
+    refuse("--format must be text, csv or markdown, not {}", quote(format));
   Sweep sweep = Sweep::load(folder);
   if (!baseline.empty()) sweep.baseline = baseline;
   sweep.refuse_unknown_baseline("--baseline");
-  if (format == Format::kCsv) return as_csv(for_programs(sweep, rows_of(sweep)));
+  if (format == "csv")
+    return as_csv(tabulate(rows_of(sweep), [&](const Row& row) { return csv_cells(sweep, row); }));
 
   const Results results = results_of(sweep, " (oracle knowledge)");
-  const auto show = format == Format::kMarkdown ? as_markdown : as_text;
+  const auto show = format == "markdown" ? as_markdown : as_text;
   const Trial& any = sweep.trials.front();
   std::string text = fmt::format("Scores on {}: mean ± standard deviation over seeds.\n\n{}", any.split,
                                  show(results.scores));
   if (results.comparison.empty()) return text;
-  return text +
-         fmt::format(
-             "\nAgainst {}, on the seeds and samples that both have. The aspects and the overall score, of "
-             "{} "
-             "ratios,\nare the MSKE-Dialog paper's. Differences have a 95% interval and p from {} paired "
-             "resamples of the dialogues.\n\n{}",
-             format == Format::kMarkdown ? escape_markdown(sweep.baseline) : sweep.baseline,
-             any.vectors.empty() ? "five" : "six", kResamples, show(results.comparison));
+  return fmt::format(
+      "{}\nAgainst {}, on the seeds and samples that both have. The aspects and the overall score, "
+      "of {} ratios,\nare the MSKE-Dialog paper's. Differences have a 95% interval and p from {} paired "
+      "resamples of the dialogues.\n\n{}",
+      text, format == "markdown" ? escape_markdown(sweep.baseline) : sweep.baseline,
+      any.vectors.empty() ? "five" : "six", kResamples, show(results.comparison));
 }
 
 }  // namespace polymath::sweep

@@ -7,8 +7,6 @@
 
 namespace polymath::sweep {
 
-enum class Format : uint8_t { kText, kCsv, kMarkdown };
-
 /// A row for each variant, from its finished trials.
 struct Results {
   Table scores;
@@ -18,7 +16,7 @@ struct Results {
 
 /// `oracle_mark` follows the name of a variant whose knowledge was an oracle.
 Results results_of(const Sweep& sweep, const char* oracle_mark);
-/// An empty `baseline` stands for the sweep's own.
-std::string describe_results(const Path& folder, const std::string& baseline, Format format);
+/// `format` is text, csv or markdown. An empty `baseline` means the sweep's own.
+std::string describe_results(const Path& folder, const std::string& baseline, std::string_view format);
 
 }  // namespace polymath::sweep

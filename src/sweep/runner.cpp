@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "checkpoints/lock.hpp"
+#include "common/configuration.hpp"
 #include "common/log.hpp"
+#include "common/signals.hpp"
 #include "sweep/status.hpp"
-#include "sweep/trial.hpp"
 
 namespace polymath::sweep {
 namespace {
@@ -14,35 +15,42 @@ std::vector<Trial> unfinished(const Sweep& sweep, bool runs_here) {
   const std::vector<Status> statuses = statuses_of(sweep, runs_here);
   std::vector<Trial> trials;
   for (size_t index = 0; index < statuses.size(); ++index) {
-    if (statuses[index].state != State::kDone && !statuses[index].in_hand &&
-        sweep.trials[index].objection.empty())
+    if (statuses[index].state != State::kDone && !statuses[index].active && sweep.trials[index].error.empty())
       trials.push_back(sweep.trials[index]);
   }
   return trials;
 }
 
-void show_plan(const Sweep& sweep, const RunOptions& options, bool local) {
+void show_plan(const Sweep& sweep, const Resources& resources, bool local) {
   const std::vector<Trial> trials = unfinished(sweep, is_being_run(sweep));
   fmt::print("Would {} {} of {} trials{}\n", local ? "run" : "submit", trials.size(), sweep.trials.size(),
              local ? " on this machine" : "");
-  for (const Trial& trial : trials) fmt::print("  {}, seed {}\n", trial.variant, trial.seed);
+  for (const Trial& trial : trials) fmt::print("  {}\n", trial.label());
   for (const Trial& trial : sweep.trials) {
-    if (!trial.objection.empty()) log::warn("{}, seed {}: {}", trial.variant, trial.seed, trial.objection);
+    if (!trial.error.empty()) log::warn("{}: {}", trial.label(), trial.error);
   }
-  if (!local && !trials.empty()) fmt::print("{}\n", JobArray(sweep, trials, options.resources).describe());
+  if (!local && !trials.empty()) fmt::print("{}\n", describe_array(sweep, trials, resources));
 }
 
-/// Returns whether it got to the end.
-bool run_here(const Sweep& sweep, const std::vector<Trial>& trials, const RunOptions& options) {
+/// Readies a trial's folder for a new attempt. Its run stays, to be resumed.
+void prepare(const TrialFolder& folder, const Trial& trial) {
+  write_file(folder.description(), trial.to_json() + "\n");
+  write_file(folder.configuration(), trial.configuration);
+  std::filesystem::remove(folder.job());
+  std::filesystem::remove(folder.note());
+}
+
+/// Returns false if a signal stopped it.
+bool run_here(const Sweep& sweep, const std::vector<Trial>& trials, int64_t ranks) {
   int64_t number = 0;
   for (const Trial& trial : trials) {
     const TrialFolder folder = sweep.folder_of(trial);
-    log::info("trial {} of {}: {}, seed {}; its log is {}", ++number, trials.size(), trial.variant,
-              trial.seed, folder.log().string());
+    log::info("trial {} of {}: {}; its log is {}", ++number, trials.size(), trial.label(),
+              folder.log().string());
     // A trial that stops by itself, at train.max_minutes, has no queue to go back to.
     for (ExitStatus status = kRequeue; status == kRequeue;) {
-      if (options.wants_to_stop()) return false;
-      status = run_trial(folder, options.resources.ranks.value_or(1), options.wants_to_stop);
+      if (stop_signalled()) return false;
+      status = run_trial(folder, ranks);
     }
   }
   return true;
@@ -50,12 +58,15 @@ bool run_here(const Sweep& sweep, const std::vector<Trial>& trials, const RunOpt
 
 }  // namespace
 
-ExitStatus run_sweep(const Sweep& sweep, const RunOptions& options) {
+ExitStatus run_sweep(const Path& name, const Path& folder, const RunOptions& options) {
+  const Path source = find_configuration(name).value_or(name);
+  const SweepFile file = read_sweep_file(source);
+  const Sweep sweep = plan(source, file, options, folder);
   const bool local = options.local || !has_slurm();
   // What Slurm cannot take is refused before anything is written.
-  if (!local) JobArray(sweep, sweep.trials, options.resources).describe();
+  if (!local) describe_array(sweep, sweep.trials, file.resources);
   if (options.dry_run) {
-    show_plan(sweep, options, local);
+    show_plan(sweep, file.resources, local);
     return kFinished;
   }
   std::error_code error;
@@ -70,10 +81,9 @@ ExitStatus run_sweep(const Sweep& sweep, const RunOptions& options) {
   if (trials.empty()) {
     log::info("no trial is left to start");
   } else if (local) {
-    stopped = !run_here(sweep, trials, options);
+    stopped = !run_here(sweep, trials, file.resources.ranks.value_or(1));
   } else {
-    log::info("submitted {} trial(s) as job {}", trials.size(),
-              JobArray(sweep, trials, options.resources).submit());
+    log::info("submitted {} trial(s) as job {}", trials.size(), submit_array(sweep, trials, file.resources));
   }
   const std::vector<Status> statuses = statuses_of(sweep, false);
   fmt::print("{}", describe_status(sweep, statuses));

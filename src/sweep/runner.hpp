@@ -1,20 +1,23 @@
 #pragma once
 
 #include "common/errors.hpp"
-#include "sweep/process.hpp"
-#include "sweep/slurm.hpp"
+#include "sweep/sweep_file.hpp"
 
 namespace polymath::sweep {
 
-struct RunOptions {
-  Resources resources;
+struct RunOptions : PlanOptions {
   bool local = false;  ///< even where there is Slurm
   bool dry_run = false;
-  StopWish wants_to_stop;
 };
 
-/// Submits the trials that are neither done nor in a job's hands, or runs them here one after another. Then
-/// it prints the status.
-ExitStatus run_sweep(const Sweep& sweep, const RunOptions& options);
+/// Submits the trials of the sweep file `name` that are neither done nor active, or runs them here one after
+/// another. Then prints the status.
+ExitStatus run_sweep(const Path& name, const Path& folder, const RunOptions& options);
+
+/// Trains and scores a prepared trial, and records the outcome in its folder.
+ExitStatus run_trial(const TrialFolder& folder, int64_t ranks);
+
+/// Runs the one of `trials` that belongs to this task of a Slurm array.
+ExitStatus run_task(const Path& sweep, const std::vector<std::string>& trials);
 
 }  // namespace polymath::sweep

@@ -11,8 +11,8 @@
 #include "common/text.hpp"
 #include "sweep/process.hpp"
 
-// A trial knows its job by a name that is chosen before the submission, not by the id that comes after it. So
-// a sweep that is killed in between cannot lose sight of a job, and an id that is used again misleads nobody.
+// Jobs are found by a name chosen before submission, not by their id: a sweep may be killed before it learns
+// the id, and Slurm reuses ids.
 namespace polymath::sweep {
 namespace fs = std::filesystem;
 namespace {
@@ -30,6 +30,28 @@ std::string as_pattern(const Path& folder) {
     pattern.append(letter == '%' ? 2 : 1, letter);
   }
   return pattern;
+}
+
+std::string new_job_name() { return fmt::format("sweep-{:08x}", std::random_device()()); }
+
+/// Runs cluster/submit for a job array, and returns its output.
+std::string run_submit(const Sweep& sweep, const std::vector<Trial>& trials, const Resources& resources,
+                       const std::string& name, const char* mode) {
+  const Path logs = fs::absolute(log_of(sweep, name)).parent_path();
+  std::vector<std::string> words = {(shipped_files() / "cluster/submit").string(), mode};
+  words.insert(words.end(), resources.sbatch_options.begin(), resources.sbatch_options.end());
+  if (resources.ranks) words.push_back(fmt::format("--ntasks-per-node={}", *resources.ranks));
+  words.insert(words.end(),
+               {fmt::format("--array=0-{}%{}", trials.size() - 1, resources.at_once), "--job-name=" + name,
+                fmt::format("--output={}/{}_%a.log", as_pattern(logs), name), "--", "sweep", "task",
+                fs::absolute(sweep.folder).string()});
+  for (const Trial& trial : trials) words.push_back("--trial=" + trial.name);
+
+  const auto result = Process{words}.run();
+  if (result.status == Process::kNotFound && result.errors.empty())
+    fail("cannot run {}; set POLYMATH_ROOT to the checkout", words.front());
+  if (result.status != 0) fail("the trials were not submitted: {}", trim(result.errors));
+  return std::string(trim(result.output));
 }
 
 }  // namespace
@@ -54,43 +76,21 @@ std::map<std::string, QueuedJob> read_queue(const std::set<std::string>& jobs) {
 
 Path log_of(const Sweep& sweep, const std::string& job) { return sweep.folder / "slurm" / (job + ".log"); }
 
-JobArray::JobArray(const Sweep& sweep, const std::vector<Trial>& trials, const Resources& resources)
-    : name_(fmt::format("sweep-{:08x}", std::random_device()())),
-      words_(resources.sbatch_options),
-      logs_(fs::absolute(log_of(sweep, name_)).parent_path()) {
-  if (resources.ranks) words_.push_back(fmt::format("--ntasks-per-node={}", *resources.ranks));
-  words_.insert(words_.end(),
-                {fmt::format("--array=0-{}%{}", trials.size() - 1, resources.at_once), "--job-name=" + name_,
-                 fmt::format("--output={}/{}_%a.log", as_pattern(logs_), name_), "--", "sweep", "task",
-                 fs::absolute(sweep.folder).string()});
-  for (const Trial& trial : trials) {
-    folders_.push_back(sweep.folder_of(trial));
-    words_.push_back("--trial=" + trial.name);
-  }
+std::string describe_array(const Sweep& sweep, const std::vector<Trial>& trials, const Resources& resources) {
+  return run_submit(sweep, trials, resources, new_job_name(), "--dry-run");
 }
 
-std::string JobArray::run_submit(const std::string& mode) const {
-  Process submit{{(shipped_files() / "cluster/submit").string(), mode}};
-  submit.words.insert(submit.words.end(), words_.begin(), words_.end());
-  const auto result = submit.run();
-  if (result.status == Process::kNotFound && result.errors.empty())
-    fail("cannot run {}; set POLYMATH_ROOT to the checkout", submit.words.front());
-  if (result.status != 0) fail("the trials were not submitted: {}", trim(result.errors));
-  return std::string(trim(result.output));
-}
-
-std::string JobArray::describe() const { return run_submit("--dry-run"); }
-
-std::string JobArray::submit() const {
-  fs::create_directories(logs_);
-  for (size_t index = 0; index < folders_.size(); ++index)
-    write_file(folders_[index].job(), fmt::format("{}_{}", name_, index));
+std::string submit_array(const Sweep& sweep, const std::vector<Trial>& trials, const Resources& resources) {
+  const std::string name = new_job_name();
+  fs::create_directories(log_of(sweep, name).parent_path());
+  for (size_t index = 0; index < trials.size(); ++index)
+    write_file(sweep.folder_of(trials[index]).job(), fmt::format("{}_{}", name, index));
   try {
-    return run_submit("--parsable");
+    return run_submit(sweep, trials, resources, name, "--parsable");
   } catch (const std::exception&) {
-    // An sbatch that timed out may have been heard all the same.
-    if (read_queue({name_}).empty()) {
-      for (const TrialFolder& folder : folders_) fs::remove(folder.job());
+    // An sbatch that timed out may still have queued the job.
+    if (read_queue({name}).empty()) {
+      for (const Trial& trial : trials) fs::remove(sweep.folder_of(trial).job());
     }
     throw;
   }

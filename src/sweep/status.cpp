@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 5> kStateNames = {"waiting", "running", "
 
 Status status_of(const Sweep& sweep, const Trial& trial, const std::map<std::string, QueuedJob>& queue,
                  bool runs_here) {
-  if (!trial.objection.empty()) return {State::kFailed, trial.objection};
+  if (!trial.error.empty()) return {State::kFailed, trial.error};
   const TrialFolder folder = sweep.folder_of(trial);
   if (exists(folder.scores())) return {State::kDone};
   const auto job = read_if_present(folder.job());

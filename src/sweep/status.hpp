@@ -13,7 +13,7 @@ enum class State : uint8_t { kWaiting, kRunning, kRequeued, kDone, kFailed };
 struct Status {
   State state;
   std::string detail;
-  bool in_hand = false;  ///< a job has it, so it must not be started again
+  bool active = false;  ///< queued or running, so it must not be started again
 };
 
 /// Of each trial. `runs_here` is whether another process is running the sweep without Slurm.

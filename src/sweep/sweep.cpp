@@ -4,14 +4,13 @@
 #include <sstream>
 
 #include "common/errors.hpp"
-#include "common/hash.hpp"
 #include "common/text.hpp"
 
 namespace polymath::sweep {
 
 std::string Trial::to_json() const {
   JsonObject json;
-  json.add("variant", variant).add("seed", seed).add("name", name).add("objection", objection);
+  json.add("variant", variant).add("seed", seed).add("name", name).add("objection", error);
   json.add("pack", pack.string()).add("fingerprint", fingerprint).add("split", split);
   json.add("vectors", vectors.string()).add("min_tables", data.min_tables).add("max_tables", data.max_tables);
   return json.text();
@@ -21,7 +20,7 @@ Trial Trial::from_json(const Json& json) {
   return {.variant = json.at("variant").string(),
           .seed = json.at("seed").integer(),
           .name = json.at("name").string(),
-          .objection = json.at("objection").string(),
+          .error = json.at("objection").string(),
           .pack = json.at("pack").string(),
           .fingerprint = json.at("fingerprint").string(),
           .split = json.at("split").string(),
@@ -63,20 +62,12 @@ Sweep Sweep::load(const Path& folder) {
   return sweep;
 }
 
-std::string name_for(const Trial& trial, std::string_view settings) {
-  constexpr size_t kLongestStem = 60;
-  std::string stem;
-  for (const unsigned char letter : trial.variant.substr(0, kLongestStem)) {
-    if (std::isalnum(letter) != 0) {
-      stem += static_cast<char>(std::tolower(letter));
-    } else if (!stem.empty() && stem.back() != '-') {
-      stem += '-';
-    }
-  }
-  if (!stem.empty() && stem.back() != '-') stem += '-';
-  uint64_t hash = mix(mix(mix(mix(0, trial.variant), settings), trial.fingerprint), trial.split);
-  hash = mix(hash, trial.vectors.string());
-  return fmt::format("{}seed{}-{:012x}", stem, trial.seed, hash >> 16U);
+Path find_folder(const Path& name) {
+  const Path folder = default_folder(name);
+  std::error_code unreadable;
+  const bool is_name =
+      !name.has_parent_path() && !is_directory(name, unreadable) && is_directory(folder, unreadable);
+  return is_name || name.extension() == ".toml" ? folder : name;
 }
 
 std::optional<std::string> read_if_present(const Path& path) {

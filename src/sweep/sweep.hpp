@@ -13,8 +13,8 @@ namespace polymath::sweep {
 struct Trial {
   std::string variant;
   int64_t seed = 0;
-  std::string name;       ///< of its folder. It ends in a hash of all that decides the result.
-  std::string objection;  ///< why its settings are refused, if they are
+  std::string name;   ///< of its folder; ends in a hash of all that affects the result
+  std::string error;  ///< why its settings are refused, if they are
   Path pack;
   std::string fingerprint;
   std::string split;
@@ -22,6 +22,7 @@ struct Trial {
   DataSettings data;
   std::string configuration;  ///< resolved, as TOML; a sweep's record leaves it to the trial's folder
 
+  std::string label() const { return variant + ", seed " + std::to_string(seed); }
   std::string to_json() const;
   static Trial from_json(const Json& json);
 };
@@ -38,22 +39,23 @@ struct TrialFolder {
   Path overlaps() const { return path / "overlaps.json"; }
   /// Written last, so a trial that has it is done.
   Path scores() const { return path / "scores.json"; }
-  /// The name and array index of the Slurm job that it was last given to.
+  /// The name and array index of its latest Slurm job.
   Path job() const { return path / "job"; }
-  /// How far it has come since then: kStarted, kStopped, or the reason that it failed.
+  /// The state of the latest attempt: kStarted, kStopped, or the reason that it failed.
   Path note() const { return path / "note"; }
 
   static constexpr std::string_view kStarted = "started";
   static constexpr std::string_view kStopped = "stopped";
 };
 
-/// The trials that a sweep file stood for when it was last run.
+/// The trials of a sweep file, as of its last run.
 struct Sweep {
   Path folder;
   std::string baseline;
   std::vector<Trial> trials;
 
   TrialFolder folder_of(const Trial& trial) const { return {folder / "trials" / trial.name}; }
+  bool is_done(const Trial& trial) const { return trial.error.empty() && exists(folder_of(trial).scores()); }
   /// In the order of the file.
   std::vector<std::string> variants() const;
   void refuse_unknown_baseline(std::string_view place) const;
@@ -63,13 +65,15 @@ struct Sweep {
   static Sweep load(const Path& folder);
 };
 
-/// A folder name that is safe anywhere. `settings` spells those that can change the result.
-std::string name_for(const Trial& trial, std::string_view settings);
+/// Where a sweep file's trials go without --out.
+inline Path default_folder(const Path& file) { return "runs" / file.stem(); }
+/// The folder of a sweep, given that folder, the sweep's file or its name.
+Path find_folder(const Path& name);
 
 /// One of a sweep's own files, or nothing if it is not there.
 std::optional<std::string> read_if_present(const Path& path);
 
-/// The most that such a file can hold.
+/// The size limit of such a file.
 inline constexpr size_t kLargestRecord = 256U << 20U;
 
 }  // namespace polymath::sweep

@@ -11,7 +11,7 @@
 namespace polymath::sweep {
 namespace {
 
-/// What Slurm allows an array unless it is told otherwise.
+/// Slurm's default limit on the size of an array.
 constexpr int64_t kMostTrials = 1000;
 
 template <class T>
@@ -91,24 +91,24 @@ Change draw_value(const TomlLeaf& leaf, uint64_t draw) {
   if (dot == leaf.key.find('.')) return change_of(leaf.key, list[random.below(std::ssize(list))]);
 
   const std::string key = leaf.key.substr(0, dot);
-  const std::string law = leaf.key.substr(dot + 1);
+  const std::string method = leaf.key.substr(dot + 1);
   const std::string place = place_of(list);
-  if (law != "uniform" && law != "log_uniform" && law != "integer")
+  if (method != "uniform" && method != "log_uniform" && method != "integer")
     refuse("{}: {} is drawn from a list, or by uniform, log_uniform or integer, not {}", place, key,
-           quote(law));
+           quote(method));
   const double low = list.front().value_or(std::nan(""));
   const double high = list.back().value_or(std::nan(""));
   constexpr double kLargest = 1e15;
   const bool in_order = -kLargest <= low && low <= high && high <= kLargest;
-  if (list.size() != 2 || !in_order) refuse("{}: {} takes two numbers, the lower first", place, law);
-  if (law == "integer") {
+  if (list.size() != 2 || !in_order) refuse("{}: {} takes two numbers, the lower first", place, method);
+  if (method == "integer") {
     if (!list.is_homogeneous<int64_t>()) refuse("{}: integer takes whole numbers", place);
     return change_of(key, to_json(std::llround(low) + random.below(std::llround(high - low) + 1)), list);
   }
-  if (law == "log_uniform" && low <= 0) refuse("{}: log_uniform takes numbers above zero", place);
+  if (method == "log_uniform" && low <= 0) refuse("{}: log_uniform takes numbers above zero", place);
   const double share = random.uniform();
-  const double value = law == "uniform" ? std::lerp(low, high, share) : low * std::pow(high / low, share);
-  // Rounded, so that a table shows the very value that was used.
+  const double value = method == "uniform" ? std::lerp(low, high, share) : low * std::pow(high / low, share);
+  // Rounded, so that a table shows the exact value that was used.
   return change_of(key, to_json(std::clamp(std::stod(fmt::format("{:.3g}", value)), low, high)), list);
 }
 
@@ -138,10 +138,10 @@ void multiply(SweepFile& sweep, const std::vector<Variant>& axis, const toml::no
       Variant& both = product.emplace_back(left);
       both.name += (both.name.empty() ? "" : ", ") + right.name;
       for (const Change& change : right.changes) {
-        // The later would win, and the variant's name would tell of both.
-        const std::string lead = change.assignment.substr(0, change.assignment.find('=') + 1);
+        // The later value would win, though the variant's name shows both.
+        const std::string prefix = change.assignment.substr(0, change.assignment.find('=') + 1);
         for (const Change& other : both.changes) {
-          if (other.assignment.starts_with(lead))
+          if (other.assignment.starts_with(prefix))
             refuse("{}: this key is varied at {} too", change.place, other.place);
         }
         both.changes.push_back(change);

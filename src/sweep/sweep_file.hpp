@@ -35,4 +35,15 @@ struct SweepFile {
 
 SweepFile read_sweep_file(const Path& file);
 
+/// Command-line overrides of a sweep file's keys.
+struct PlanOptions {
+  std::optional<Path> config;
+  std::optional<Path> data;
+  std::optional<int64_t> seeds;  ///< how many of the file's
+  std::vector<std::string> overrides;
+};
+
+/// Expands a sweep file into trials. A trial whose settings are refused keeps the error.
+Sweep plan(const Path& source, SweepFile file, const PlanOptions& options, const Path& folder);
+
 }  // namespace polymath::sweep

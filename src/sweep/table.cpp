@@ -20,8 +20,8 @@ std::string on_one_line(std::string text) {
 
 /// In a terminal's columns, which fmt knows but tells only by how much it pads.
 size_t width_of(const std::string& text) {
-  const size_t ample = 2 * text.size() + 1;
-  return ample + text.size() - fmt::format("{:<{}}", text, ample).size();
+  const size_t padded = 2 * text.size() + 1;
+  return padded + text.size() - fmt::format("{:<{}}", text, padded).size();
 }
 
 std::string csv_cell(std::string_view text) {
@@ -75,8 +75,8 @@ std::string as_markdown(const Table& table) {
 std::string as_csv(const Table& table) {
   std::string text;
   for (std::vector<std::string> row : table) {
-    const std::string_view lead = trim(row.front());
-    if (!lead.empty() && is_among(lead.front(), "=+-@")) row.front().insert(row.front().begin(), '\'');
+    const std::string_view prefix = trim(row.front());
+    if (!prefix.empty() && is_among(prefix.front(), "=+-@")) row.front().insert(row.front().begin(), '\'');
     std::ranges::transform(row, row.begin(), csv_cell);
     text += fmt::format("{}\r\n", fmt::join(row, ","));
   }

@@ -7,8 +7,8 @@
 #include "common/hash.hpp"
 #include "common/text.hpp"
 #include "report/axis.hpp"
-#include "report/curve.hpp"
 #include "report/html.hpp"
+#include "report/run_record.hpp"
 
 namespace polymath::report {
 namespace {

@@ -1,9 +1,10 @@
+#include "cli/commands.hpp"
+#include "configuration/configuration.hpp"
+#include "importers/importers.hpp"
+#include "report/inspect.hpp"
 #include "sharding/pack.hpp"
 
-#include <fmt/format.h>
-
-#include "cli/commands.hpp"
-
+// The commands that prepare and inspect data.
 namespace polymath {
 
 Arguments& add_knowledge_options(Arguments& arguments, KnowledgeFiles& files) {
@@ -11,6 +12,17 @@ Arguments& add_knowledge_options(Arguments& arguments, KnowledgeFiles& files) {
       .repeated("triples", "FILE.csv", files.triples, "rows of head, relation and tail")
       .repeated("texts", "FOLDER", files.texts, "documents, as .txt and .md files")
       .repeated("infoboxes", "FILE.json", files.infoboxes, R"({"title": {"key": "value"}})");
+}
+
+ExitStatus import_command(Arguments& arguments) {
+  ImportOptions options;
+  arguments.positional("FORMAT", options.format, "one of " + import_formats())
+      .positional("SOURCE", options.source, "the corpus as its authors publish it: a folder or an archive")
+      .required("out", "DIR", options.out, "where train.jsonl, valid.jsonl and test.jsonl go")
+      .optional("splits", "FILE", options.splits, "JSON with dialogue ids under train, valid and test")
+      .parse();
+  fmt::print("{}", import_corpus(options));
+  return kFinished;
 }
 
 ExitStatus pack_command(Arguments& arguments) {
@@ -32,6 +44,22 @@ ExitStatus pack_command(Arguments& arguments) {
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);
   fmt::print("{}", write_pack(options));
+  return kFinished;
+}
+
+ExitStatus inspect_command(Arguments& arguments) {
+  report::InspectOptions options;
+  std::optional<Path> config;
+  std::vector<std::string> overrides;
+  arguments.positional("PATH", options.path, "a pack, or a run folder")
+      .optional("split", "train|valid|test", options.split, "that of the sample to show (train)")
+      .optional("sample", "N", options.sample, "which one, counted from 0 as the lines of `generate` are (0)")
+      .optional("config", "NAME|FILE.toml", config, "show the pack within this model's limits")
+      .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
+      .parse();
+  if (!config && !overrides.empty()) refuse("--set needs --config");
+  if (config) options.limits = Configuration(choose_configuration(config), overrides).model.limits();
+  fmt::print("{}", inspect(options));
   return kFinished;
 }
 

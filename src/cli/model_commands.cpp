@@ -1,0 +1,112 @@
+#include "cli/commands.hpp"
+#include "common/signals.hpp"
+#include "inference/batch_jobs.hpp"
+#include "report/reporter.hpp"
+#include "serving/chat.hpp"
+#include "training/trainer.hpp"
+
+// The commands that run a model, and so need LibTorch.
+namespace polymath {
+namespace {
+
+Arguments& add_run_options(Arguments& arguments, RunOptions& options) {
+  arguments.required("run", "DIR", options.run, "the run folder, or a model file")
+      .optional("beam", "N", options.beam, "the search's width, in place of the configuration's")
+      .repeated("set", "KEY=VALUE", options.overrides,
+                "changes a search key, a data key, the device or the threads");
+  return add_knowledge_options(arguments, options.knowledge);
+}
+
+Arguments& add_data_options(Arguments& arguments, GenerateOptions& options) {
+  return add_run_options(arguments, options)
+      .required("data", "PACK.h5", options.data, "a pack, or a JSON Lines file of dialogues")
+      .optional("split", "test", options.split, "of the pack: train, valid or test")
+      .flag("facts", options.with_citations,
+            "write each answer's facts, with their files, lines and evidence");
+}
+
+}  // namespace
+
+ExitStatus train_command(Arguments& arguments) {
+  catch_stop_signals();
+  return run_on_ranks([&](World& world) {
+    std::optional<Path> config;
+    Path data, run;
+    std::vector<std::string> overrides;
+    arguments.optional("config", "NAME|FILE.toml", config, "the model and its training (default)")
+        .required("data", "PACK.h5", data, "the pack")
+        .required("run", "DIR", run, "the run folder; the same command again resumes it")
+        .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
+        .parse();
+    return train(world, Configuration(choose_configuration(config), overrides), data, run);
+  });
+}
+
+ExitStatus chat_command(Arguments& arguments) {
+  return run_on_ranks([&](World& world) {
+    RunOptions options;
+    add_run_options(arguments, options).parse();
+    return chat(world, options);
+  });
+}
+
+ExitStatus generate_command(Arguments& arguments) {
+  return run_on_ranks([&](World& world) {
+    GenerateOptions options;
+    add_data_options(arguments, options)
+        .required("out", "FILE.jsonl", options.out.emplace(), "a line for each sample")
+        .parse();
+    generate(world, options);
+    return kFinished;
+  });
+}
+
+ExitStatus evaluate_command(Arguments& arguments) {
+  return run_on_ranks([&](World& world) {
+    EvaluateOptions options;
+    bool json = false;
+    add_data_options(arguments, options)
+        .optional("baseline", "DIR", options.baseline, "a run to give the aspects and overall score against")
+        .optional("vectors", "FILE", options.scoring.vectors, "word2vec text, for Embed-A, G and X")
+        .optional("stop-words", "FILE", options.scoring.stop_words, "one a line, for the entity scores")
+        .optional("save-answers", "FILE.jsonl", options.out, "also write the answers, as generate does")
+        .flag("json", json, "print one JSON object")
+        .parse();
+    if (options.with_citations && !options.out)
+      refuse("--facts needs --save-answers, the file that the facts go to");
+    if (const auto scores = evaluate(world, options))
+      fmt::print("{}", json ? scores->to_json().text() + "\n" : scores->to_text());
+    return kFinished;
+  });
+}
+
+ExitStatus report_command(Arguments& arguments) {
+  return run_on_ranks([&](World& world) {
+    report::ReportOptions options{.writes = world.is_first()};
+    std::optional<Path> folder, run;
+    std::vector<std::string> overrides;
+    arguments.positional("DIR", folder, "the folder of a run or of a sweep")
+        .optional("run", "DIR", run, "the same, as an option")
+        .required("out", "FILE.html", options.out, "the page")
+        .optional("data", "PACK.h5", options.data,
+                  "a pack or a JSON Lines file to answer; the training's pack by default")
+        .optional("split", "valid", options.split,
+                  "of the pack; for a sweep, the one that it scored by default")
+        .optional("answers", "N", options.answers, "how many samples to show (20)")
+        .repeated("set", "KEY=VALUE", overrides,
+                  "changes a search key, a data key, the device or the threads")
+        .parse();
+    if (folder.has_value() == run.has_value()) refuse("report: name one folder, of a run or of a sweep");
+    options.folder = folder.value_or(run.value_or(""));
+    write_report(options, [&](const Path& path) -> report::TrainedModel {
+      const auto loaded =
+          std::make_shared<const LoadedRun>(world, RunOptions{.run = path, .overrides = overrides});
+      return {.open = [=](const Path& data, std::string_view split) { return loaded->open(data, split); },
+              .evaluate = [=, &world](const Selection& data) { return evaluate(world, *loaded, data); },
+              .explain = [=](const Sample& sample) { return loaded->assistant().explain(sample); }};
+    });
+    return kFinished;
+  });
+}
+
+}  // namespace polymath
