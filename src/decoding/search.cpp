@@ -1,10 +1,11 @@
 #include "decoding/search.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
+#include "common/hash.hpp"
 #include "decoding/consensus.hpp"
 #include "models/model.hpp"
 
@@ -12,6 +13,72 @@ namespace polymath {
 namespace {
 
 constexpr float kForbidden = -std::numeric_limits<float>::infinity();
+
+/// A hypothesis, in one row of the decoder.
+struct Branch {
+  int64_t sample;
+  int64_t parent;    ///< its row in the step before
+  int64_t draws;     ///< when sampling, how many draws share it
+  uint64_t key = 0;  ///< a hash of its ids, which seeds its next draw
+  Hypothesis hypothesis;
+};
+
+/// The unfinished hypotheses of a search, step by step. A sample's rows lie together.
+class Frontier {
+ public:
+  Frontier(Decoder& decoder, int64_t samples, const SearchSettings& settings)
+      : decoder_(decoder), special_(decoder.special_tokens()), settings_(settings) {
+    for (int64_t sample = 0; sample < samples; ++sample) next_.push_back({sample, sample, settings.draws});
+  }
+
+  bool empty() const { return next_.empty(); }
+  const std::vector<Branch>& rows() const { return rows_; }
+
+  /// Makes the children of the last step the rows. Returns their constrained log-probabilities: [rows, ids].
+  Tensor advance() {
+    rows_ = std::exchange(next_, {});
+    std::vector<int64_t> parents, ids;
+    for (const Branch& row : rows_) {
+      parents.push_back(row.parent);
+      ids.push_back(row.hypothesis.ids.empty() ? special_.start : row.hypothesis.ids.back());
+    }
+    Tensor table = decoder_.advance(parents, ids).cpu().contiguous();
+    for (int64_t row = 0; row < std::ssize(rows_); ++row)
+      constrain(rows_[row].hypothesis.ids, ops::row_of(table, row));
+    return table;
+  }
+
+  /// Returns the child of `row` by `id` if it is finished, and otherwise keeps it for the next step.
+  std::optional<Hypothesis> extend(int64_t row, int64_t id, double score, int64_t draws = 0) {
+    Hypothesis child = rows_[row].hypothesis;
+    child.score = score;
+    child.stopped = std::ranges::count(special_.stop, id) > 0;
+    if (child.stopped) return child;
+    child.ids.push_back(id);
+    child.tokens.push_back(decoder_.token(row, id));
+    if (std::ssize(child.ids) >= settings_.max_words) return child;
+    next_.push_back({rows_[row].sample, row, draws, mix(rows_[row].key, id), std::move(child)});
+    return std::nullopt;
+  }
+
+ private:
+  void constrain(const std::vector<int64_t>& ids, std::span<float> next) const {
+    for (const int64_t id : special_.banned) next[id] = kForbidden;
+    if (special_.unknown && !settings_.allow_unknown) next[*special_.unknown] = kForbidden;
+    for (const int64_t id : special_.stop) {
+      if (std::ssize(ids) < settings_.min_words) next[id] = kForbidden;
+    }
+    if (settings_.repeat_penalty == 0) return;
+    for (auto id = ids.begin(); id != ids.end(); ++id) {
+      if (std::find(ids.begin(), id, *id) == id) next[*id] -= static_cast<float>(settings_.repeat_penalty);
+    }
+  }
+
+  Decoder& decoder_;
+  SpecialTokens special_;
+  const SearchSettings& settings_;
+  std::vector<Branch> rows_, next_;
+};
 
 struct Candidate {
   double score;
@@ -44,108 +111,67 @@ class TopK {
   std::vector<Candidate> best_;
 };
 
-class BeamSearch {
- public:
-  BeamSearch(Decoder& decoder, int64_t samples, const SearchSettings& settings)
-      : decoder_(decoder),
-        special_(decoder.special_tokens()),
-        settings_(settings),
-        beams_(samples, Beam{settings.beam}) {
-    for (int64_t sample = 0; sample < samples; ++sample) rows_.push_back({sample, sample, {}});
-  }
-
-  std::vector<Hypothesis> run() && {
-    while (!rows_.empty()) step();
-    std::vector<Hypothesis> answers;
-    answers.reserve(beams_.size());
-    for (Beam& beam : beams_) answers.push_back(std::move(beam.best).value_or(Hypothesis{}));
-    return answers;
-  }
-
- private:
-  struct Beam {
-    int64_t width;
-    std::optional<Hypothesis> best;
-  };
-  /// A sample's rows lie together.
-  struct Row {
-    int64_t sample;
-    int64_t parent;
-    Hypothesis hypothesis;
-  };
-
-  void step() {
-    std::vector<int64_t> parents;
-    std::vector<int64_t> ids;
-    for (const Row& row : rows_) {
-      parents.push_back(row.parent);
-      ids.push_back(row.hypothesis.last_id(special_));
-    }
-    const Tensor table = decoder_.advance(parents, ids).cpu().contiguous();
-    const std::vector<Row> rows = std::exchange(rows_, {});
+std::vector<Hypothesis> beam_search(Decoder& decoder, int64_t samples, const SearchSettings& settings) {
+  std::vector<Hypothesis> best(samples);
+  std::vector<int64_t> finished(samples);
+  for (Frontier frontier(decoder, samples, settings); !frontier.empty();) {
+    const Tensor table = frontier.advance();
+    const std::vector<Branch>& rows = frontier.rows();
     for (int64_t row = 0; row < std::ssize(rows);) {
       const int64_t sample = rows[row].sample;
-      TopK top(beams_[sample].width);
-      for (; row < std::ssize(rows) && rows[row].sample == sample; ++row) {
-        const std::span<float> next(ops::floats(table) + row * table.size(1), table.size(1));
-        constrain(rows[row].hypothesis, special_, settings_, next);
-        top.offer(row, rows[row].hypothesis.score, next);
+      const auto length = static_cast<double>(rows[row].hypothesis.ids.size() + 1);
+      TopK top(settings.beam - finished[sample]);
+      for (; row < std::ssize(rows) && rows[row].sample == sample; ++row)
+        top.offer(row, rows[row].hypothesis.score, ops::row_of(table, row));
+      for (const Candidate& candidate : top.best()) {
+        std::optional<Hypothesis> answer = frontier.extend(candidate.row, candidate.id, candidate.score);
+        if (!answer) continue;
+        if (settings.length_average) answer->score /= length;
+        if (finished[sample] == 0 || answer->score > best[sample].score + kTie)
+          best[sample] = std::move(*answer);
+        ++finished[sample];
       }
-      for (const Candidate& candidate : top.best()) extend(rows[candidate.row], candidate);
     }
   }
+  return best;
+}
 
-  void extend(const Row& parent, const Candidate& candidate) {
-    Hypothesis child = parent.hypothesis;
-    child.score = candidate.score;
-    const int64_t length = std::ssize(child.ids) + 1;
-    child.extend(decoder_, special_, candidate.row, candidate.id);
-    if (!child.is_finished(settings_)) {
-      rows_.push_back({parent.sample, candidate.row, std::move(child)});
-      return;
-    }
-    if (settings_.length_average) child.score /= static_cast<double>(length);
-    Beam& beam = beams_[parent.sample];
-    --beam.width;
-    if (!beam.best || child.score > beam.best->score + kTie) beam.best = std::move(child);
+/// Systematic sampling: draws at even steps of the cumulative probability, which varies less than drawing
+/// each alone.
+template <class Take>
+void sample_systematically(int64_t draws, double offset, std::span<const float> probabilities, Take take) {
+  double total = 0;
+  for (const float probability : probabilities) total += probability;
+  const double scale = static_cast<double>(draws) / total;
+  double sum = 0;
+  for (int64_t id = 0, given = 0; id < std::ssize(probabilities) && given < draws; ++id) {
+    sum += probabilities[id];
+    const auto reached = std::min(draws, static_cast<int64_t>(sum * scale + offset));
+    if (reached > given) take(id, reached - std::exchange(given, reached));
   }
-
-  Decoder& decoder_;
-  SpecialTokens special_;
-  const SearchSettings& settings_;
-  std::vector<Beam> beams_;
-  std::vector<Row> rows_;
-};
+}
 
 }  // namespace
 
-int64_t Hypothesis::last_id(const SpecialTokens& special) const {
-  return ids.empty() ? special.start : ids.back();
-}
-
-void Hypothesis::extend(const Decoder& decoder, const SpecialTokens& special, int64_t row, int64_t id) {
-  stopped = std::ranges::count(special.stop, id) > 0;
-  if (stopped) return;
-  ids.push_back(id);
-  tokens.push_back(decoder.token(row, id));
-}
-
-void constrain(const Hypothesis& hypothesis, const SpecialTokens& special, const SearchSettings& settings,
-               std::span<float> next) {
-  for (const int64_t id : special.banned) next[id] = kForbidden;
-  if (special.unknown && !settings.allow_unknown) next[*special.unknown] = kForbidden;
-  for (const int64_t id : special.stop) {
-    if (std::ssize(hypothesis.ids) < settings.min_words) next[id] = kForbidden;
+std::vector<std::vector<SampledAnswer>> draw_answers(Decoder& decoder, int64_t samples,
+                                                     const SearchSettings& settings) {
+  std::vector<std::vector<SampledAnswer>> answers(samples);
+  for (Frontier frontier(decoder, samples, settings); !frontier.empty();) {
+    const Tensor tempered = (frontier.advance() / settings.temperature).softmax(1).nan_to_num_();
+    for (int64_t row = 0; row < std::ssize(frontier.rows()); ++row) {
+      const Branch& branch = frontier.rows()[row];
+      const double offset = 0.001 + 0.998 * Random(branch.key).uniform();
+      sample_systematically(branch.draws, offset, ops::row_of(tempered, row), [&](int64_t id, int64_t draws) {
+        if (auto answer = frontier.extend(row, id, /*score=*/0, draws))
+          answers[branch.sample].push_back({std::move(*answer), draws});
+      });
+    }
   }
-  if (settings.repeat_penalty == 0) return;
-  for (auto id = hypothesis.ids.begin(); id != hypothesis.ids.end(); ++id) {
-    if (std::find(hypothesis.ids.begin(), id, *id) == id)
-      next[*id] -= static_cast<float>(settings.repeat_penalty);
-  }
+  return answers;
 }
 
 std::vector<Hypothesis> search(Decoder& decoder, int64_t samples, const SearchSettings& settings) {
-  if (settings.draws == 0 || settings.beam > 1) return BeamSearch(decoder, samples, settings).run();
+  if (settings.draws == 0 || settings.beam > 1) return beam_search(decoder, samples, settings);
   std::vector<Hypothesis> answers;
   for (const std::vector<SampledAnswer>& sampled : draw_answers(decoder, samples, settings))
     answers.push_back(sampled.empty() ? Hypothesis{} : consensus_of(sampled));

@@ -8,17 +8,17 @@
 namespace polymath {
 
 struct SearchSettings {
-  int64_t beam = 1;   ///< 1 is greedy search
-  int64_t draws = 0;  ///< if any, the answer is the one of so many random ones that agrees best with the rest
+  int64_t beam = 1;          ///< 1 is greedy search
+  int64_t draws = 0;         ///< if positive, the answer is the consensus of this many sampled ones
   double temperature = 0.7;  ///< of those draws
-  int64_t max_words = 0;     ///< `for_responses_of` settles a zero
+  int64_t max_words = 0;     ///< 0 is the default of `for_responses_of`
   int64_t min_words = 0;
   double repeat_penalty = 0;   ///< taken off the log-probability of a token that the hypothesis has already
   bool length_average = true;  ///< whether finished hypotheses compete by their mean log-probability
   bool allow_unknown = false;  ///< whether an answer may hold <unk>
   int64_t batch = 32;          ///< samples searched at once on a rank
 
-  /// As a search takes them, for a model that was trained on responses of up to so many tokens.
+  /// With `max_words` resolved for a model that was trained on responses of up to so many tokens.
   SearchSettings for_responses_of(int64_t tokens) const {
     constexpr int64_t kLeastDefault = 64;
     SearchSettings settings = *this;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <memory>
 #include <string_view>
 
@@ -9,11 +11,8 @@
 namespace polymath {
 
 /// Collectives over flat float32 tensors on the rank's device. They run in the background until `wait`.
-class Collective {
+class Collective : boost::noncopyable {
  public:
-  Collective() = default;
-  Collective(const Collective&) = delete;
-  Collective& operator=(const Collective&) = delete;
   virtual ~Collective() = default;
 
   virtual std::string_view name() const = 0;
@@ -21,7 +20,7 @@ class Collective {
   virtual void start_sum(const Tensor& values) = 0;
   /// From the first rank.
   virtual void start_broadcast(const Tensor& values) = 0;
-  /// Lends the back end a moment of this thread.
+  /// Polls a back end that has no thread of its own.
   virtual void make_progress() {}
   virtual void wait() = 0;
 };

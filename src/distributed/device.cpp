@@ -12,23 +12,14 @@
 #include "distributed/collective.hpp"
 
 namespace polymath {
-namespace {
-
-/// Small models gain nothing from more.
-constexpr int64_t kMostDefaultThreads = 16;
-
-/// Otherwise glibc returns each large tensor to the kernel, and the next step faults every page in again.
-void keep_freed_memory() {
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
-}
-
-}  // namespace
 
 std::string claim_device(World& world, const DeviceSettings& settings) {
-  keep_freed_memory();
+  // Otherwise glibc returns each large tensor to the kernel, and the next step faults every page in again.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
   // Adam's moments for rare words decay into denormal numbers, on which some processors crawl.
   at::Context::setFlushDenormal(true);
+  constexpr int64_t kMostDefaultThreads = 16;  // small models gain nothing from more
   at::set_num_threads(static_cast<int>(
       settings.threads > 0 ? settings.threads : std::min(world.share_of_cores(), kMostDefaultThreads)));
 
@@ -42,7 +33,7 @@ std::string claim_device(World& world, const DeviceSettings& settings) {
   if (on_gpu && gpus == 0)
     refuse("rank {} on {} sees no GPU; train.device = \"cpu\" does without", world.rank(),
            world.hosts()[world.rank()]);
-  // A rank that sees one GPU may have been given its own by the scheduler. If not, NCCL says so.
+  // A rank that sees one GPU may have been given its own by the scheduler. If not, NCCL reports it.
   if (gpus > 1 && world.local_rank() >= gpus)
     refuse("{} has more ranks than its {} GPUs", world.hosts()[world.rank()], gpus);
 

@@ -8,10 +8,10 @@
 namespace polymath {
 
 struct DeviceSettings {
-  std::string device = "auto";        ///< a GPU if the build and every rank have one
+  std::string device = "auto";        ///< GPUs if any rank sees one; a rank without one is then an error
   int64_t threads = 0;                ///< of a rank; 0 is its share of the cores
   std::string kernels = "auto";       ///< tuned on a CPU, plain on a GPU
-  std::string precision = "float32";  ///< or "bfloat16", for a training step's products; weights stay float32
+  std::string precision = "float32";  ///< or "bfloat16", for a training step's matmuls; weights stay float32
   bool cuda_graphs = false;
 
   void declare(Settings& settings) {

@@ -37,8 +37,7 @@ class MpiCollective final : public Collective {
   }
 
  private:
-  template <class Initializer>
-  void in_pieces(const Tensor& values, Initializer start) {
+  void in_pieces(const Tensor& values, auto start) {
     constexpr int64_t kPiece = 1 << 22;
     for (int64_t first = 0; world_.size() > 1 && first < values.numel(); first += kPiece) {
       start(ops::floats(values) + first, static_cast<int>(std::min(kPiece, values.numel() - first)),

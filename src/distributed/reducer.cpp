@@ -20,9 +20,8 @@ GradientReducer::GradientReducer(const ParameterSet& parameters, Collective& col
 }
 
 void GradientReducer::send_settled() {
-  while (sent_ < buckets_.size() && std::ranges::all_of(buckets_[sent_].members, &Parameter::settled)) {
+  while (sent_ < buckets_.size() && std::ranges::all_of(buckets_[sent_].members, &Parameter::gradient_ready))
     collective_.start_sum(buckets_[sent_++].gradients);
-  }
   collective_.make_progress();
 }
 

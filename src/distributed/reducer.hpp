@@ -13,7 +13,7 @@ class GradientReducer {
  public:
   GradientReducer(const ParameterSet& parameters, Collective& collective, int64_t bucket_floats = 1 << 22);
 
-  /// Call it during a step's last backward pass.
+  /// Starts the buckets whose gradients are ready. Call it during a step's last backward pass.
   void send_settled();
   /// Sends the rest and waits. A rank that had no sample calls only this.
   void finish();

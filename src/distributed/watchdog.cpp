@@ -19,7 +19,7 @@ namespace {
 std::atomic<int64_t> heartbeats = 0;
 std::atomic<int64_t> current_step = 0;
 
-/// Other ranks get the first say, since their roll call also finds a rank that is frozen whole.
+/// Other ranks report first, since their pings also find a rank whose every thread is frozen.
 constexpr double kSecondsOfGrace = 10;
 constexpr unsigned kSecondsToReport = 5;
 
@@ -37,7 +37,7 @@ void watch(const std::stop_token& stop, int rank, double seconds) {
     // When a rank dies, the launcher sends SIGTERM to the others a moment before it kills them. Of any two
     // ranks, one is left to name the step.
     if (last_stop_signal() == SIGTERM && rank < 2 && !std::exchange(announced, true)) {
-      // Past the log, which lets other ranks than the first say only errors.
+      // Bypasses the log, which prints only errors on ranks other than the first.
       std::fputs(fmt::format("rank {} got SIGTERM in step {}\n", rank, current_step.load()).c_str(), stderr);
     }
   }

@@ -5,14 +5,14 @@
 
 namespace polymath {
 
-/// Ends this process when its main thread has hung, even where no other rank is there to notice, and says
-/// which step a rank was in when it was told to end.
+/// Ends this process when its main thread has hung, even where no other rank is there to notice, and logs
+/// the step in which a rank got SIGTERM.
 class Watchdog {
  public:
-  /// Zero seconds is for ever.
+  /// Zero seconds is no timeout.
   Watchdog(int rank, double seconds);
 
-  /// Says that the main thread lives.
+  /// A heartbeat from the main thread.
   static void feed();
   static void enter_step(int64_t step);
   static int64_t step();

@@ -20,7 +20,7 @@ namespace polymath {
 using namespace std::chrono_literals;
 namespace {
 
-enum Tag : int { kRollCall = 1, kPresent };
+enum Tag : int { kPing = 1, kPong };
 constexpr double kSecondsToAnswer = 2;
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
@@ -46,8 +46,8 @@ int take_signal(Tag tag) {
   return status.MPI_SOURCE;
 }
 
-void answer_the_roll() {
-  if (const int caller = take_signal(kRollCall); caller >= 0) signal_to(caller, kPresent);
+void answer_ping() {
+  if (const int caller = take_signal(kPing); caller >= 0) signal_to(caller, kPong);
 }
 
 /// Each would take itself for the whole job, and all would write one run folder.
@@ -85,16 +85,16 @@ void World::find_neighbours() {
   hosts_ = gather(host_name());
   const cpu_set_t own = allowed_cores();
   const std::vector<std::string> masks = gather(std::string(reinterpret_cast<const char*>(&own), sizeof own));
-  int64_t claimants = 0;
+  int64_t sharers = 0;
   for (int other = 0; other < size_; ++other) {
     if (hosts_[other] != hosts_[rank_]) continue;
     if (other < rank_) ++local_rank_;
     cpu_set_t shared;
     std::memcpy(&shared, masks[other].data(), sizeof shared);
     CPU_AND(&shared, &shared, &own);
-    if (CPU_COUNT(&shared) > 0) ++claimants;
+    if (CPU_COUNT(&shared) > 0) ++sharers;
   }
-  share_of_cores_ = std::max<int64_t>(1, usable_cores() / std::max<int64_t>(1, claimants));
+  share_of_cores_ = std::max<int64_t>(1, usable_cores() / std::max<int64_t>(1, sharers));
   // Not every cluster confines a job to the cores that it asked for.
   if (const int64_t granted = number_in("SLURM_CPUS_PER_TASK");
       granted > 0 && size_ >= number_in("SLURM_NTASKS"))
@@ -139,36 +139,36 @@ void World::await(const std::function<bool()>& done, const std::function<void()>
     std::this_thread::sleep_for(20us);
     if (size_ == 1) continue;
     Watchdog::feed();
-    answer_the_roll();
-    if (patience_ == 0 || waiting.seconds() < patience_) continue;
+    answer_ping();
+    if (timeout_ == 0 || waiting.seconds() < timeout_) continue;
     if (give_up) give_up();
-    call_the_roll();
+    abort_on_timeout();
   }
 }
 
-void World::call_the_roll() const {
-  std::set<int> absent;
+void World::abort_on_timeout() const {
+  std::set<int> silent;
   for (int other = 0; other < size_; ++other) {
     if (other == rank_) continue;
-    absent.insert(other);
-    signal_to(other, kRollCall);
+    silent.insert(other);
+    signal_to(other, kPing);
   }
-  for (const Stopwatch asking; asking.seconds() < kSecondsToAnswer; std::this_thread::sleep_for(1ms)) {
-    answer_the_roll();
-    absent.erase(take_signal(kPresent));
+  for (const Stopwatch waiting; waiting.seconds() < kSecondsToAnswer; std::this_thread::sleep_for(1ms)) {
+    answer_ping();
+    silent.erase(take_signal(kPong));
   }
   std::vector<std::string> names;
-  names.reserve(absent.size());
-  for (const int rank : absent) names.push_back(fmt::format("rank {} on {}", rank, hosts_[rank]));
-  const std::string who = absent.empty() ? "the network" : fmt::format("{}", fmt::join(names, ", "));
+  names.reserve(silent.size());
+  for (const int rank : silent) names.push_back(fmt::format("rank {} on {}", rank, hosts_[rank]));
+  const std::string who = silent.empty() ? "the network" : fmt::format("{}", fmt::join(names, ", "));
   // Not an exception: unwinding would free buffers that MPI is still writing to.
   abort(fmt::format("{} hangs in step {}: nothing heard for {} s (train.hang_seconds)", who, Watchdog::step(),
-                    patience_),
+                    timeout_),
         kFailed);
 }
 
 void World::abort(const std::string& message, ExitStatus status) const {
-  // Ranks often meet the same error together. The lowest speaks first, and its exit silences the rest.
+  // Ranks often meet the same error together. The lowest logs it first, and its exit ends the rest.
   if (rank_ > 0) std::this_thread::sleep_for(2s + 250ms * std::min(rank_, 8));
   log::write(log::Level::kError, message);
   if (size_ > 1) MPI_Abort(MPI_COMM_WORLD, status);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,11 +16,9 @@ namespace polymath {
 
 /// The ranks of a job, and the small messages by which they agree. Without a launcher there is one, and MPI
 /// is never started. Every rank must make the same calls in the same order.
-class World {
+class World : boost::noncopyable {
  public:
   World();
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
   ~World();
 
   int rank() const { return rank_; }
@@ -29,7 +28,7 @@ class World {
   int local_rank() const { return local_rank_; }
   /// Of each rank.
   const std::vector<std::string>& hosts() const { return hosts_; }
-  /// This rank's cores, less those that other ranks on the host have an equal claim to.
+  /// This rank's cores, divided by the number of ranks that may run on them.
   int64_t share_of_cores() const { return share_of_cores_; }
 
   void sum(std::span<double> values);
@@ -45,18 +44,18 @@ class World {
   /// The first rank's text.
   std::string broadcast(const std::string& text) { return gather(is_first() ? text : "").front(); }
 
-  /// Polls until `done`. When patience runs out it calls `give_up`, then the roll, and ends the job naming
-  /// the absent.
+  /// Polls until `done`. On a timeout it calls `give_up`, pings the other ranks, and ends the job naming
+  /// those that do not answer.
   void await(const std::function<bool()>& done, const std::function<void()>& give_up = {});
-  /// In seconds; zero is for ever.
-  void set_patience(double seconds) { patience_ = seconds; }
+  /// The timeout of `await`; zero is none.
+  void set_patience(double seconds) { timeout_ = seconds; }
 
   /// Ends the whole job with one message, however many ranks have met the error.
   [[noreturn]] void abort(const std::string& message, ExitStatus status) const;
 
  private:
   void find_neighbours();
-  [[noreturn]] void call_the_roll() const;
+  [[noreturn]] void abort_on_timeout() const;
 
   bool launched_ = false;
   int rank_ = 0;
@@ -64,7 +63,7 @@ class World {
   int local_rank_ = 0;
   std::vector<std::string> hosts_;
   int64_t share_of_cores_ = 1;
-  double patience_ = 0;
+  double timeout_ = 0;
 };
 
 /// Runs a command's body on this rank. An error on any rank ends them all.

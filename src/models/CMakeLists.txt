@@ -1,7 +1,7 @@
 polymath_library(models
-  layers.cpp pretraining.cpp targets.cpp
+  layers.cpp pretraining.cpp word_model.cpp
   kokhan/collate.cpp kokhan/graph.cpp kokhan/heat_maps.cpp kokhan/model.cpp kokhan/search.cpp
-  mske/collate.cpp mske/heat_maps.cpp mske/model.cpp mske/padded.cpp mske/reader.cpp mske/search.cpp mske/sources.cpp
+  mske/collate.cpp mske/heat_maps.cpp mske/model.cpp mske/reader.cpp mske/search.cpp mske/sources.cpp
   weave/batch.cpp weave/copy_state.cpp weave/encoder_input.cpp weave/heat_maps.cpp weave/history.cpp weave/model.cpp
   weave/network.cpp weave/row_features.cpp weave/search.cpp weave/symbols.cpp
   PUBLIC polymath::ops polymath::samples)

@@ -18,10 +18,10 @@ constexpr Initializer kZero{Initializer::kConstant, 0};
 Initializer uniform_for(int64_t fan_in) { return {Initializer::kUniform, inverse_root(fan_in)}; }
 
 Linear make_linear(ParameterSet& parameters, const std::string& weight, const std::string& bias, int64_t in,
-                   int64_t out, Initializer weight_start, Initializer bias_start) {
+                   int64_t out, Initializer weight_init, Initializer bias_init) {
   // Two statements, since the order of the parameters must not be the compiler's choice.
-  Parameter& weights = parameters.add(weight, {out, in}, weight_start);
-  return {weights, parameters.add(bias, {out}, bias_start)};
+  Parameter& weights = parameters.add(weight, {out, in}, weight_init);
+  return {weights, parameters.add(bias, {out}, bias_init)};
 }
 
 }  // namespace
@@ -37,6 +37,12 @@ Embedding::Embedding(ParameterSet& parameters, const std::string& name, int64_t 
     : table(&parameters.add(name + ".weight", {count, width}, {Initializer::kNormal, 0.1})) {}
 
 Tensor Embedding::operator()(const Ids& ids, int64_t bag) const { return ops::embed(*table, ids, bag); }
+
+void Embedding::edit_on_host(const std::function<void(std::span<float>)>& edit) const {
+  const Tensor copy = table->value().cpu();
+  edit({ops::floats(copy), static_cast<size_t>(copy.numel())});
+  table->value().copy_(copy);
+}
 
 LayerNorm::LayerNorm(ParameterSet& parameters, const std::string& name, int64_t width)
     : gain_(&parameters.add(name + ".weight", {width}, {Initializer::kConstant, 1})),
@@ -73,10 +79,10 @@ Tensor Gru::run_padded(const Tensor& from_inputs, const Timeline& timeline, cons
   const std::vector<Tensor> operands = {times.pad(ops::take_rows(from_inputs, timeline.visits)),
                                         starts.pad(ops::take_rows(first, timeline.sequences)).squeeze(0)};
   const Tensor states =
-      loop_(operands, {from_state_.weight, from_state_.bias}, [&](const std::vector<Tensor>& given) {
-        Tensor state = given[1];
+      loop_(operands, {from_state_.weight, from_state_.bias}, [&](const std::vector<Tensor>& tensors) {
+        Tensor state = tensors[1];
         std::vector<Tensor> all;
-        for (const Tensor& input : given[0].unbind(0))
+        for (const Tensor& input : tensors[0].unbind(0))
           all.push_back(state = ops::gru_step(input, from_state_(state), state));
         return at::stack(all);
       });
@@ -85,18 +91,12 @@ Tensor Gru::run_padded(const Tensor& from_inputs, const Timeline& timeline, cons
 
 Transformer::Transformer(ParameterSet& parameters, const std::string& name, int64_t width, int64_t heads,
                          int64_t layers)
-    : heads_(heads),
-      layers_(make_layers(parameters, name, width, layers)),
-      norm_(parameters, name + ".norm", width) {}
-
-std::vector<Transformer::Layer> Transformer::make_layers(ParameterSet& parameters, const std::string& name,
-                                                         int64_t width, int64_t count) {
+    : heads_(heads) {
   const Initializer xavier{Initializer::kUniform, std::sqrt(1.5) * inverse_root(width)};
-  std::vector<Layer> layers;
-  for (int64_t index = 0; index < count; ++index) {
+  for (int64_t index = 0; index < layers; ++index) {
     const std::string prefix = fmt::format("{}.layers.{}.", name, index);
     const std::string attention = prefix + "self_attn.";
-    layers.push_back({
+    layers_.push_back({
         LayerNorm(parameters, prefix + "norm1", width),
         make_linear(parameters, attention + "in_proj_weight", attention + "in_proj_bias", width, 3 * width,
                     xavier, kZero),
@@ -107,7 +107,7 @@ std::vector<Transformer::Layer> Transformer::make_layers(ParameterSet& parameter
         Linear(parameters, prefix + "linear2", width, width, Bias::kYes),
     });
   }
-  return layers;
+  norm_ = LayerNorm(parameters, name + ".norm", width);
 }
 
 Tensor Transformer::operator()(Tensor rows, const std::vector<Span>& sequences, const Ids& row_keys,
@@ -118,9 +118,9 @@ Tensor Transformer::operator()(Tensor rows, const std::vector<Span>& sequences, 
   const auto drop = [&](const Tensor& values) { return ops::dropout(values, row_keys, dropout.at(site++)); };
   for (const Layer& layer : layers_) {
     const std::vector<Tensor> parts = layer.query_key_value(layer.attention_norm(rows)).chunk(3, 1);
-    const Tensor read =
+    const Tensor attended =
         ops::attend(parts[0], parts[1], parts[2], blocks, {heads_, scale, dropout.at(site++), row_keys});
-    rows = rows + drop(layer.attention_out(read));
+    rows = rows + drop(layer.attention_out(attended));
     const Tensor inner = drop(layer.feed_in(layer.feed_norm(rows)).relu());
     rows = rows + drop(layer.feed_out(inner));
   }

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "ops/dropout.hpp"
 #include "ops/graphed.hpp"
-#include "ops/mask.hpp"
 #include "ops/parameter.hpp"
 #include "ops/ragged.hpp"
 
-// Layers are handles on parameters, which they name and start as PyTorch does, so that weights pass to and
-// from the twins in bench/ by name.
+// Layers are handles on parameters, which they name and initialize as PyTorch does, so that weights pass to
+// and from the twins in bench/ by name.
 namespace polymath {
 
 inline double inverse_root(int64_t width) { return 1 / std::sqrt(static_cast<double>(width)); }
@@ -19,7 +20,7 @@ enum class Bias : bool { kNo, kYes };
 struct Linear {
   Linear() = default;
   Linear(Parameter& weights, Parameter& biases) : weight(&weights), bias(&biases) {}
-  /// The weights start `gain` times as large as PyTorch's.
+  /// The initial weights are `gain` times PyTorch's.
   Linear(ParameterSet& parameters, const std::string& name, int64_t in, int64_t out, Bias with_bias,
          double gain = 1);
 
@@ -36,31 +37,22 @@ struct Embedding {
   /// Sums each `bag` ids' rows.
   Tensor operator()(const Ids& ids, int64_t bag = 1) const;
 
+  /// Lets `edit` change the table, row-major, on the host.
+  void edit_on_host(const std::function<void(std::span<float>)>& edit) const;
+
   Parameter* table = nullptr;
-};
-
-/// An embedding table where the host can work on it.
-class HostCopy {
- public:
-  explicit HostCopy(const Embedding& embedding) : table_(embedding.table->value()), copy_(table_.cpu()) {}
-
-  std::span<float> values() const { return {ops::floats(copy_), static_cast<size_t>(copy_.numel())}; }
-  void write_back() const { table_.copy_(copy_); }
-
- private:
-  Tensor table_;
-  Tensor copy_;
 };
 
 class LayerNorm {
  public:
+  LayerNorm() = default;
   LayerNorm(ParameterSet& parameters, const std::string& name, int64_t width);
 
   Tensor operator()(const Tensor& rows) const;
 
  private:
-  Parameter* gain_;
-  Parameter* shift_;
+  Parameter* gain_ = nullptr;
+  Parameter* shift_ = nullptr;
 };
 
 class Gru {
@@ -103,8 +95,6 @@ class Transformer {
     Linear feed_in;
     Linear feed_out;
   };
-  static std::vector<Layer> make_layers(ParameterSet& parameters, const std::string& name, int64_t width,
-                                        int64_t count);
 
   int64_t heads_;
   std::vector<Layer> layers_;

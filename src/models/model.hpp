@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,15 +12,11 @@
 #include "samples/dataset.hpp"
 #include "samples/explanation.hpp"
 
-// All that the trainer and the search know of a model.
-
+// The interface between a model and the trainer and search.
 namespace polymath {
 
 /// Contexts in the form that one model computes on, and their targets once those are added.
-struct Batch {
-  Batch() = default;
-  Batch(const Batch&) = delete;
-  Batch& operator=(const Batch&) = delete;
+struct Batch : boost::noncopyable {
   virtual ~Batch() = default;
 
   std::vector<Context> contexts;
@@ -33,7 +31,7 @@ inline constexpr double kTie = 1e-4;
 
 inline bool is_clearly_likelier(double probability, double other) { return probability > other * (1 + kTie); }
 
-/// The ids that mean something to a search.
+/// The ids that a search treats specially.
 struct SpecialTokens {
   int64_t start = 0;            ///< the first input
   std::vector<int64_t> stop;    ///< any of them ends an answer
@@ -42,11 +40,8 @@ struct SpecialTokens {
 };
 
 /// The hypotheses of a search, one in each row. At first row i is the batch's context i, with no token yet.
-class Decoder {
+class Decoder : boost::noncopyable {
  public:
-  Decoder() = default;
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
   virtual SpecialTokens special_tokens() const = 0;
@@ -58,20 +53,17 @@ class Decoder {
   /// What choosing `id` next in `row` would give.
   virtual OutputToken token(int64_t row, int64_t id) const = 0;
 
-  /// Of the next token of `row`.
+  /// How the next token's probability in `row` splits among its origins.
   virtual Gates gates(int64_t row) const = 0;
 };
 
-class Model {
+class Model : boost::noncopyable {
  public:
-  Model() = default;
-  Model(const Model&) = delete;
-  Model& operator=(const Model&) = delete;
   virtual ~Model() = default;
 
   ParameterSet& parameters() { return parameters_; }
 
-  /// Gives a new run whatever start it has beyond random weights.
+  /// Initializes any weights of a new run that are not random, such as pretrained embeddings.
   virtual void pretrain(const Dataset& /*train*/, std::span<const int64_t> /*samples*/, uint64_t /*seed*/) {}
 
   /// A sample's work, in any unit.
@@ -92,14 +84,14 @@ class Model {
     return batch;
   }
 
-  /// Of each target, sample by sample: [targets]. Without a key there is no dropout.
+  /// One for each target, sample by sample: [targets]. Without a key there is no dropout.
   virtual Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const = 0;
 
   /// The batch must outlive the decoder.
   virtual std::unique_ptr<Decoder> start_decoding(const Batch& batch) const = 0;
   virtual Detokenized detokenize(std::span<const OutputToken> tokens, const Context& context) const = 0;
 
-  /// Along the gold response.
+  /// Attention maps, with teacher forcing on the gold response.
   virtual std::vector<HeatMap> heat_maps(const Sample& /*sample*/) const { return {}; }
 
  protected:

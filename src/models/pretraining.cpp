@@ -26,8 +26,8 @@ float squared_length(std::span<const float> vector) {
   return std::transform_reduce(vector.begin(), vector.end(), vector.begin(), 0.0F);
 }
 
-/// Without this the margin could be won just by growing.
-void hold_in_unit_ball(std::span<float> vector) {
+/// Without this the margin could be met just by growing the norms.
+void clip_to_unit_norm(std::span<float> vector) {
   const float shrink = 1 / std::sqrt(std::max(1.0F, squared_length(vector)));
   for (float& value : vector) value *= shrink;
 }
@@ -73,20 +73,20 @@ void train_transe(std::vector<TripleIds> triples, EmbeddingRows entities, Embedd
                   int64_t epochs, uint64_t seed) {
   if (triples.empty()) return;
   const int64_t width = entities.width;
-  const auto measure = [&](const TripleIds& triple, std::vector<float>& gap) {
+  const auto distance = [&](const TripleIds& triple, std::vector<float>& gap) {
     const auto head = entities[triple[0]], relation = relations[triple[1]], tail = entities[triple[2]];
     for (int64_t i = 0; i < width; ++i) gap[i] = head[i] + relation[i] - tail[i];
     return squared_length(gap);
   };
-  const auto narrow = [&](const TripleIds& triple, const std::vector<float>& gap, float rate) {
+  const auto sgd_step = [&](const TripleIds& triple, const std::vector<float>& gap, float rate) {
     const auto head = entities[triple[0]], relation = relations[triple[1]], tail = entities[triple[2]];
     for (int64_t i = 0; i < width; ++i) {
       head[i] -= 2 * rate * gap[i];
       relation[i] -= 2 * rate * gap[i];
       tail[i] += 2 * rate * gap[i];
     }
-    hold_in_unit_ball(head);
-    hold_in_unit_ball(tail);
+    clip_to_unit_norm(head);
+    clip_to_unit_norm(tail);
   };
 
   Random random(mix(seed, "transe"));
@@ -100,9 +100,9 @@ void train_transe(std::vector<TripleIds> triples, EmbeddingRows entities, Embedd
       TripleIds corrupted = triple;
       const int64_t end = 2 * random.below(2);
       corrupted[end] = static_cast<int32_t>(kSpecialWords + random.below(real_entities));
-      if (measure(triple, true_gap) + kMargin <= measure(corrupted, false_gap)) continue;
-      narrow(triple, true_gap, kRate);
-      narrow(corrupted, false_gap, -kRate);
+      if (distance(triple, true_gap) + kMargin <= distance(corrupted, false_gap)) continue;
+      sgd_step(triple, true_gap, kRate);
+      sgd_step(corrupted, false_gap, -kRate);
     }
     progress.update(epoch + 1);
   }

@@ -9,7 +9,7 @@
 #include "samples/dataset.hpp"
 #include "samples/lexicon.hpp"
 
-// Starts for embedding tables that are better than random ones.
+// Pretrained initial values for embedding tables.
 namespace polymath {
 
 /// A row-major table on the host.

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <span>
+#include <functional>
+#include <vector>
 
 #include "models/model.hpp"
+#include "ops/ragged.hpp"
 #include "samples/detokenizer.hpp"
 
 namespace polymath {
@@ -27,5 +29,25 @@ class WordDecoder : public Decoder {
     return {.start = kBegin, .stop = {kEnd}, .banned = {kPad, kBegin}, .unknown = kUnknown};
   }
 };
+
+/// The gold responses of a batch, a row for each word that a decoder is to predict.
+struct Targets {
+  std::vector<Span> spans;  ///< of each sample
+  Ids samples;              ///< of each row
+  Ids words;
+  Ids inputs;  ///< kBegin, then each earlier target's `next_input`
+  Ids row_keys;
+  Timeline timeline;
+};
+
+/// Ids in the model's own numbering.
+struct TargetIds {
+  int64_t word;
+  int64_t next_input;
+};
+
+/// Also counts the batch's targets. Adds the end mark, unless a response is cut at `most_words`.
+Targets make_targets(Batch& batch, std::span<const Response> responses, int64_t most_words,
+                     const std::function<TargetIds(int64_t sample, const Response::Token&)>& encode);
 
 }  // namespace polymath

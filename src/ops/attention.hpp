@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/mask.hpp"
+#include "ops/dropout.hpp"
 #include "ops/ragged.hpp"
 
 // When gradients are wanted, no two blocks may share keys.

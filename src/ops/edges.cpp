@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "ops/cpu/edges.hpp"
+#include "ops/cpu/kernels.hpp"
 #include "ops/parameter.hpp"
 
 namespace polymath {
@@ -71,10 +71,10 @@ Tensor ops::attend_along_edges(const Tensor& messages, const Tensor& scores, con
   const Tensor sums = zeros(messages.sizes());
   cpu::edges_forward(view(), floats(sums));
   return record(sums, {messages, scores}, {}, [=](const Tensor& gradient) {
-    const Tensor to_messages = zeros(dense_messages.sizes());
-    const Tensor to_scores = zeros(dense_scores.sizes());
-    cpu::edges_backward(view(), floats(gradient), floats(to_messages), floats(to_scores));
-    return std::vector{to_messages, to_scores};
+    const Tensor grad_messages = zeros(dense_messages.sizes());
+    const Tensor grad_scores = zeros(dense_scores.sizes());
+    cpu::edges_backward(view(), floats(gradient), floats(grad_messages), floats(grad_scores));
+    return std::vector{grad_messages, grad_scores};
   });
 }
 

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <compare>
 #include <vector>
 
-#include "ops/edge.hpp"
 #include "ops/ragged.hpp"
 
 namespace polymath {
 
+struct Edge {
+  int32_t source;
+  int32_t target;
+  auto operator<=>(const Edge&) const = default;
+};
+
 /// The edges of one type, sorted by target, over just the nodes that have one.
 struct EdgeList {
-  EdgeList() = default;
   EdgeList(const std::vector<Edge>& edges, int64_t all_nodes);
 
   Subset nodes;

@@ -15,19 +15,19 @@
 namespace polymath::ops {
 
 /// Unlike a call into libm, a compiler can vectorize it. It is within 2e-7 of e^x, relatively; zero below
-/// -87, and held at e^87 above 87. NaN stays NaN.
+/// -87, and capped at e^87 above 87. NaN stays NaN.
 POLYMATH_ELEMENT float exponential(float x) {
 #ifdef __CUDACC__
   return expf(x);
 #else
   constexpr float kLimit = 87;
   constexpr float kRounder = 0x1.8p23F;  // adding it leaves the nearest integer in the low bits
-  float held = x < -kLimit ? -kLimit : x;
-  held = held > kLimit ? kLimit : held;
-  const float shifted = held * 1.44269504F + kRounder;  // NOLINT(*-use-std-numbers)
+  float clamped = x < -kLimit ? -kLimit : x;
+  clamped = clamped > kLimit ? kLimit : clamped;
+  const float shifted = clamped * 1.44269504F + kRounder;  // NOLINT(*-use-std-numbers)
   const float power = shifted - kRounder;
   // ln 2 in two parts, the first of which multiplies exactly.
-  const float rest = held - power * 0.693359375F + power * 2.12194440e-4F;  // NOLINT(*-use-std-numbers)
+  const float rest = clamped - power * 0.693359375F + power * 2.12194440e-4F;  // NOLINT(*-use-std-numbers)
   float series = 1.0F / 720 + rest * (1.0F / 5040);
   series = 1.0F / 120 + rest * series;
   series = 1.0F / 24 + rest * series;
@@ -92,9 +92,9 @@ struct GruBackward {
   int64_t width;
   const float* gates;
   const float* before;
-  float* to_input;
-  float* hidden;  ///< comes as the state's projection, and leaves as its gradient
-  float* state;   ///< comes as the gradient of the state after, and leaves as the direct part of that before
+  float* grad_input;
+  float* hidden;  ///< in: the state's projection; out: its gradient
+  float* state;   ///< in: the new state's gradient; out: the direct part of the old state's
 
   POLYMATH_ELEMENT void operator()(int64_t row, int64_t column) const {
     const int64_t i = 3 * row * width + column;
@@ -102,11 +102,11 @@ struct GruBackward {
     const float reset = gates[i];
     const float update = gates[i + width];
     const float candidate = gates[i + 2 * width];
-    const float to_candidate = state[j] * (1 - update) * (1 - candidate * candidate);
-    to_input[i] = hidden[i] = to_candidate * hidden[i + 2 * width] * reset * (1 - reset);
-    to_input[i + width] = hidden[i + width] = state[j] * (before[j] - candidate) * update * (1 - update);
-    to_input[i + 2 * width] = to_candidate;
-    hidden[i + 2 * width] = to_candidate * reset;
+    const float grad_candidate = state[j] * (1 - update) * (1 - candidate * candidate);
+    grad_input[i] = hidden[i] = grad_candidate * hidden[i + 2 * width] * reset * (1 - reset);
+    grad_input[i + width] = hidden[i + width] = state[j] * (before[j] - candidate) * update * (1 - update);
+    grad_input[i + 2 * width] = grad_candidate;
+    hidden[i + 2 * width] = grad_candidate * reset;
     state[j] *= update;
   }
 };
@@ -156,7 +156,7 @@ struct AdamUpdate {
     gradients[i] = 0;
   }
 
-  POLYMATH_ELEMENT void follow(int64_t i) const {
+  POLYMATH_ELEMENT void update_average(int64_t i) const {
     average[i] += step.average_step * (weights[i] - average[i]);
   }
 };

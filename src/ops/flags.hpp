@@ -4,12 +4,11 @@
 
 namespace polymath::ops {
 
-/// `flags` holds [rows, width] sets of bits, and `worths` is [rows, bits]. Sums the worths of each set's
-/// bits.
-Tensor sum_flagged(const Tensor& worths, const Ids& flags);
+/// For each bitset in `flags` [rows, width], the sum of its bits' `weights` [rows, bits]: [rows, width].
+Tensor sum_flagged(const Tensor& weights, const Ids& flags);
 
 namespace plain {
-Tensor sum_flagged(const Tensor& worths, const Ids& flags);
+Tensor sum_flagged(const Tensor& weights, const Ids& flags);
 }  // namespace plain
 
 }  // namespace polymath::ops

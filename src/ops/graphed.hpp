@@ -5,13 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "ops/tensor.hpp"
+#include "ops/parameter.hpp"
 
-namespace polymath {
-
-class Parameter;
-
-namespace ops {
+namespace polymath::ops {
 
 /// A time loop on a GPU is bound by its launches. This records a function's forward and backward passes as
 /// CUDA graphs, once for each shape of its inputs, and then replays each with one launch. On a CPU it just
@@ -41,5 +37,4 @@ class Graphed {
 Tensor replay(std::shared_ptr<Graphed::Capture>& capture, const std::vector<Tensor>& inputs,
               const std::vector<Parameter*>& parameters, const Graphed::Function& function);
 
-}  // namespace ops
-}  // namespace polymath
+}  // namespace polymath::ops

@@ -42,18 +42,18 @@ Tensor gru_step(const Tensor& from_input, const Tensor& from_state, const Tensor
   launch(GruForward{width, floats(input), floats(hidden), floats(before), floats(gates), floats(after)},
          rows);
   return record(after, {from_input, from_state, state}, {}, [=](const Tensor& gradient) {
-    const Tensor to_input = empty({rows, 3 * width});
-    const Tensor to_hidden = hidden.clone();
-    const Tensor to_state = gradient.clone();
-    launch(GruBackward{width, floats(gates), floats(before), floats(to_input), floats(to_hidden),
-                       floats(to_state)},
+    const Tensor grad_input = empty({rows, 3 * width});
+    const Tensor grad_hidden = hidden.clone();
+    const Tensor grad_state = gradient.clone();
+    launch(GruBackward{width, floats(gates), floats(before), floats(grad_input), floats(grad_hidden),
+                       floats(grad_state)},
            rows);
-    return std::vector{to_input, to_hidden, to_state};
+    return std::vector{grad_input, grad_hidden, grad_state};
   });
 }
 
 // What the backward pass needs is kept by place in the timeline, so that each time's rows lie together and
-// the weight gradient is one product after the loop.
+// the weight gradient is one matmul after the loop.
 Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Parameter& bias,
            const Timeline& timeline) {
   if (!tuned_for_cpu()) return plain::gru(from_inputs, first, weight, bias, timeline);
@@ -92,22 +92,22 @@ Tensor gru(const Tensor& from_inputs, const Tensor& first, Parameter& weight, Pa
 
   return record(states, {from_inputs, first}, {&weight, &bias}, [=, &weight, &bias](const Tensor& gradient) {
     const cpu::PackedMatrix weights({floats(weight.value()), width}, wide, width);
-    const Tensor to_inputs = empty({rows, wide});
+    const Tensor grad_inputs = empty({rows, wide});
     const Tensor carried = zeros({timeline.sequences.size(), width});
     for (const Span time : timeline.times | std::views::reverse) {
       for (int64_t place = time.begin; place < time.end; ++place) {
         const int64_t row = timeline.visits[place];
-        float* to_state = floats(carried) + (place - time.begin) * width;
-        cpu::add_column_sums(to_state, floats(gradient) + row * width, 1, width);
+        float* grad_state = floats(carried) + (place - time.begin) * width;
+        cpu::add_column_sums(grad_state, floats(gradient) + row * width, 1, width);
         cpu::run(GruBackward{width, floats(gates) + place * wide, floats(before) + place * width,
-                             floats(to_inputs) + row * wide, floats(hidden) + place * wide, to_state},
+                             floats(grad_inputs) + row * wide, floats(hidden) + place * wide, grad_state},
                  1);
       }
       weights.add_matmul({floats(hidden) + time.begin * wide, wide}, time.size(), {floats(carried), width});
     }
     weight.add_matmul(hidden, before);
     cpu::add_column_sums(floats(bias.gradient()), floats(hidden), rows, wide);
-    return std::vector{to_inputs,
+    return std::vector{grad_inputs,
                        empty(carried.sizes()).index_copy_(0, timeline.sequences.tensor(), carried)};
   });
 }

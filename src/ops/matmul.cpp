@@ -19,8 +19,6 @@ bool ours_is_faster(const Tensor& left, const Tensor& right) {
 
 cpu::Target view_of(const Tensor& matrix) { return {floats(matrix), matrix.stride(0), matrix.stride(1)}; }
 
-cpu::View read_only(const cpu::Target& view) { return {view.data, view.row_stride, view.column_stride}; }
-
 }  // namespace
 
 Tensor matmul(const Tensor& left, const Tensor& right) {
@@ -32,8 +30,7 @@ Tensor matmul(const Tensor& left, const Tensor& right) {
 
 void add_matmul(const Tensor& out, const Tensor& left, const Tensor& right) {
   if (ours_is_faster(left, right)) {
-    cpu::add_matmul(read_only(view_of(left)), read_only(view_of(right)),
-                    {left.size(0), left.size(1), right.size(1)}, view_of(out));
+    cpu::add_matmul(view_of(left), view_of(right), {left.size(0), left.size(1), right.size(1)}, view_of(out));
   } else if (left.scalar_type() == at::kFloat) {
     out.addmm_(left, right);
   } else {

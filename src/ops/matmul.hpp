@@ -2,10 +2,10 @@
 
 #include "ops/tensor.hpp"
 
-// Matrix products inside the tuned operations, with no gradient of their own.
+// Matmuls inside the tuned operations, with no gradient of their own.
 namespace polymath::ops {
 
-/// In float32, whatever the precision of the two factors.
+/// In float32, whatever the precision of the two operands.
 Tensor matmul(const Tensor& left, const Tensor& right);
 
 void add_matmul(const Tensor& out, const Tensor& left, const Tensor& right);

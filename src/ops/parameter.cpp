@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t kFloatsInCacheLine = 16;
 
-/// Products over large matrices otherwise spend a tenth of their time on address translation.
+/// Matmuls over large matrices otherwise spend a tenth of their time on address translation.
 void ask_for_huge_pages(const Tensor& buffer) {
   constexpr size_t kHugePage = 2U << 20U;
   void* begin = buffer.data_ptr();
@@ -52,14 +52,14 @@ void Parameter::add_matmul(const Tensor& left, const Tensor& right) {
 
 void Parameter::end_use() {
   if (uses_ == 1) {
-    settle();
-    if (owner_->on_settled_) owner_->on_settled_();
+    finish_gradient();
+    if (owner_->on_ready_) owner_->on_ready_();
   } else {
     --uses_;
   }
 }
 
-void Parameter::settle() {
+void Parameter::finish_gradient() {
   if (!lefts_.empty()) ops::add_matmul(gradient_, joined(lefts_).t(), joined(rights_));
   lefts_.clear();
   rights_.clear();
@@ -112,13 +112,13 @@ void ParameterSet::begin_step() const {
   if (rounded_.defined()) rounded_.copy_(values_);
 }
 
-void ParameterSet::backward(const Tensor& loss, std::function<void()> on_settled) {
-  on_settled_ = std::move(on_settled);
+void ParameterSet::backward(const Tensor& loss, std::function<void()> on_ready) {
+  on_ready_ = std::move(on_ready);
   loss.backward();
-  on_settled_ = nullptr;
+  on_ready_ = nullptr;
   // A use whose result did not reach the loss is never ended.
   const at::NoGradGuard no_gradient;
-  for (Parameter& parameter : all_) parameter.settle();
+  for (Parameter& parameter : all_) parameter.finish_gradient();
 }
 
 }  // namespace polymath

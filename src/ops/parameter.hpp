@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <deque>
 #include <functional>
 #include <string>
@@ -9,7 +11,6 @@
 
 namespace polymath {
 
-/// How a parameter starts.
 struct Initializer {
   enum Kind : uint8_t { kConstant, kUniform, kNormal };
   Kind kind;
@@ -18,8 +19,8 @@ struct Initializer {
 
 class ParameterSet;
 
-/// A window on the flat buffers of weights and gradients. Operations add to the gradient in place, and count
-/// their uses so that the moment when it is complete is known.
+/// A view into the flat buffers of weights and gradients. Operations add to the gradient in place, and count
+/// their uses to detect when it is ready.
 class Parameter {
  public:
   Parameter(ParameterSet& owner, std::string name, std::vector<int64_t> shape, Initializer initializer,
@@ -34,24 +35,24 @@ class Parameter {
 
   const Tensor& value() const { return value_; }
   const Tensor& gradient() const { return gradient_; }
-  /// The value as products take it: in bfloat16 during a training step that asks for that.
-  const Tensor& factor() const {
+  /// The value as matmuls take it: in bfloat16 during a training step that asks for that.
+  const Tensor& operand() const {
     return rounded_.defined() && at::GradMode::is_enabled() ? rounded_ : value_;
   }
   /// The value, for use in plain ATen expressions.
   Tensor tracked();
 
-  /// Adds `left`ᵀ `right` to the gradient. Inside a time loop the terms are gathered, and become one product.
+  /// Adds `left`ᵀ `right` to the gradient. Inside a time loop the terms are gathered, and become one matmul.
   void add_matmul(const Tensor& left, const Tensor& right);
 
   void begin_use() { ++uses_; }
   void end_use();
   /// Whether the backward pass has nothing more to add.
-  bool settled() const { return uses_ == 0; }
+  bool gradient_ready() const { return uses_ == 0; }
 
  private:
   friend class ParameterSet;
-  void settle();
+  void finish_gradient();
 
   ParameterSet* owner_;
   std::string name_;
@@ -67,16 +68,12 @@ class Parameter {
 };
 
 /// A model's parameters, in the order in which its forward pass first needs them.
-class ParameterSet {
+class ParameterSet : boost::noncopyable {
  public:
-  ParameterSet() = default;
-  ParameterSet(const ParameterSet&) = delete;
-  ParameterSet& operator=(const ParameterSet&) = delete;
-
   Parameter& add(std::string name, std::vector<int64_t> shape, Initializer initializer);
   /// Makes the flat buffers, once all have been added.
   void allocate();
-  /// Each parameter's start depends on the seed and its own name alone.
+  /// A parameter's initial value depends on the seed and its own name alone.
   void initialize(uint64_t seed);
 
   const std::deque<Parameter>& all() const { return all_; }
@@ -89,8 +86,8 @@ class ParameterSet {
   /// Brings the bfloat16 copy of the weights up to date, if there is one.
   void begin_step() const;
 
-  /// Adds the gradient of `loss`, and calls `on_settled` whenever one more parameter's is complete.
-  void backward(const Tensor& loss, std::function<void()> on_settled = {});
+  /// Adds the gradient of `loss`, and calls `on_ready` whenever one more parameter's is ready.
+  void backward(const Tensor& loss, std::function<void()> on_ready = {});
 
  private:
   friend class Parameter;
@@ -100,7 +97,7 @@ class ParameterSet {
   Tensor values_;
   Tensor rounded_;
   Tensor gradients_;
-  std::function<void()> on_settled_;
+  std::function<void()> on_ready_;
 };
 
 namespace ops {
@@ -109,7 +106,7 @@ namespace ops {
 using Backward = std::function<std::vector<Tensor>(const Tensor&)>;
 
 /// Makes `output` a node of LibTorch's autograd graph. The tensor returned is a new one on the same storage,
-/// so `backward` may hold `output`. A null parameter is passed over.
+/// so `backward` may hold `output`. A null parameter is skipped.
 Tensor record(const Tensor& output, const std::vector<Tensor>& inputs, std::vector<Parameter*> parameters,
               Backward backward);
 

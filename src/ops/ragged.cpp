@@ -31,7 +31,7 @@ Lookup::Lookup(std::span<const int64_t> samples, const std::vector<Span>& spans)
   for (int64_t row = 0; row < std::ssize(samples); ++row) {
     const Span keys = spans[samples[row]];
     if (keys.empty()) continue;
-    const auto query = static_cast<int32_t>(rows.size());
+    const auto query = count_of(rows);
     if (blocks.empty() || blocks.back().keys != keys) blocks.push_back({{query, query}, keys});
     ++blocks.back().queries.end;
     rows.push_back(row);
@@ -40,9 +40,7 @@ Lookup::Lookup(std::span<const int64_t> samples, const std::vector<Span>& spans)
 }
 
 Padding::Padding(const std::vector<Span>& spans, int64_t rows, int64_t width) : width_(width) {
-  std::vector<int64_t> sources(rows * width);
-  std::vector<int64_t> padding(rows * width, 1);
-  std::vector<int64_t> slots;
+  std::vector<int64_t> sources(rows * width), padding(rows * width, 1), slots;
   for (int64_t row = 0; row < std::ssize(spans); ++row) {
     for (int64_t index = 0; index < spans[row].size(); ++index) {
       slots.push_back(row * width + index);
@@ -65,12 +63,11 @@ Timeline::Timeline(const std::vector<Span>& spans, Direction direction) {
 
   std::vector<int64_t> rows;
   for (int32_t time = 0; !order.empty() && time < spans[order.front()].size(); ++time) {
-    const auto begin = static_cast<int32_t>(rows.size());
     for (const int64_t sequence : order) {
       if (time >= spans[sequence].size()) break;
       rows.push_back(row_at(spans[sequence], time));
     }
-    times.push_back({begin, static_cast<int32_t>(rows.size())});
+    append_span(times, rows);
   }
   std::vector<int64_t> inverse(rows.size());
   for (int64_t place = 0; place < std::ssize(rows); ++place) inverse[rows[place]] = place;

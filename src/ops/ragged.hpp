@@ -5,10 +5,15 @@
 #include "common/span.hpp"
 #include "ops/tensor.hpp"
 
-// A batch has no padding: its samples' rows lie end to end, and these say whose are whose.
+// A batch has no padding: its samples' rows lie end to end, and these index them.
 namespace polymath {
 
-/// A run of query rows, and the run of key rows that they may look at. Neither is empty.
+/// Adds the span of the items that no span covers yet.
+void append_span(std::vector<Span>& spans, const auto& items) {
+  spans.push_back({spans.empty() ? 0 : spans.back().end, count_of(items)});
+}
+
+/// A run of query rows, and the run of key rows that they attend to. Neither is empty.
 struct Block {
   Span queries;
   Span keys;
@@ -17,7 +22,7 @@ struct Block {
 /// Blocks cover the query rows in order.
 using Blocks = std::vector<Block>;
 
-/// Each run of rows looks at itself.
+/// Each run of rows attends to itself.
 Blocks self_blocks(const std::vector<Span>& spans);
 
 /// Some of a batch's rows, in order.

@@ -7,9 +7,9 @@
 namespace polymath::ops {
 namespace {
 
-class WrittenBackward final : public torch::autograd::Node {
+class CustomBackward final : public torch::autograd::Node {
  public:
-  WrittenBackward(std::vector<Parameter*> parameters, Backward backward)
+  CustomBackward(std::vector<Parameter*> parameters, Backward backward)
       : parameters_(std::move(parameters)), backward_(std::move(backward)) {
     std::erase(parameters_, nullptr);
     for (Parameter* parameter : parameters_) parameter->begin_use();
@@ -33,7 +33,7 @@ class WrittenBackward final : public torch::autograd::Node {
 Tensor record(const Tensor& output, const std::vector<Tensor>& inputs, std::vector<Parameter*> parameters,
               Backward backward) {
   if (!at::GradMode::is_enabled()) return output;
-  const auto node = std::make_shared<WrittenBackward>(std::move(parameters), std::move(backward));
+  const auto node = std::make_shared<CustomBackward>(std::move(parameters), std::move(backward));
   node->set_next_edges(torch::autograd::collect_next_edges(inputs));
   Tensor result = output.variable_data();
   torch::autograd::set_history(result, node);

@@ -6,7 +6,7 @@
 namespace polymath::ops {
 
 Tensor plain::linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
-  const at::ScalarType precision = weight.factor().scalar_type();
+  const at::ScalarType precision = weight.operand().scalar_type();
   const Tensor result = rows.to(precision).mm(weight.tracked().to(precision).t()).to(at::kFloat);
   return bias != nullptr ? result + bias->tracked() : result;
 }
@@ -57,14 +57,14 @@ void add_to_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms, int
 
 Tensor linear(const Tensor& rows, Parameter& weight, Parameter* bias) {
   if (!runtime().tuned) return plain::linear(rows, weight, bias);
-  const Tensor factor = weight.factor();
-  const Tensor inputs = rows.detach().to(factor.scalar_type());
-  const Tensor result = affine(inputs, factor, bias);
+  const Tensor matrix = weight.operand();
+  const Tensor inputs = rows.detach().to(matrix.scalar_type());
+  const Tensor result = affine(inputs, matrix, bias);
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
-    const Tensor rounded = gradient.to(factor.scalar_type());
+    const Tensor rounded = gradient.to(matrix.scalar_type());
     weight.add_matmul(rounded, inputs);
     if (bias != nullptr) bias->gradient().add_(gradient.sum(0));
-    return std::vector{ops::matmul(rounded, factor)};
+    return std::vector{ops::matmul(rounded, matrix)};
   });
 }
 
@@ -95,21 +95,21 @@ Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms) {
 }
 
 // One pass turns each row of logits into its gradient, up to a scale. That scale then goes on the narrow
-// side of each product, so the logits are never passed over again.
+// side of each matmul, so the logits are never passed over again.
 Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets) {
   if (!runtime().tuned) return plain::target_log_probabilities(rows, weight, bias, targets);
-  const Tensor factor = weight.factor();
-  const Tensor logits = affine(rows.detach(), factor, bias);
+  const Tensor matrix = weight.operand();
+  const Tensor logits = affine(rows.detach(), matrix, bias);
   const Tensor result = empty({targets.size()});
   const Tensor sums = empty({targets.size()});
   launch(LogitsToGradients{logits.size(1), floats(logits), targets.on_device(), floats(result), floats(sums)},
          targets.size());
   return record(result, {rows}, {&weight, bias}, [=, &weight](const Tensor& gradient) {
     const Tensor scales = (-gradient / sums).unsqueeze(1);
-    const Tensor rounded = logits.to(factor.scalar_type());
-    weight.add_matmul(rounded, (rows * scales).to(factor.scalar_type()));
+    const Tensor rounded = logits.to(matrix.scalar_type());
+    weight.add_matmul(rounded, (rows * scales).to(matrix.scalar_type()));
     if (bias != nullptr) bias->gradient().addmv_(logits.t(), scales.squeeze(1));
-    return std::vector{ops::matmul(rounded, factor).mul_(scales)};
+    return std::vector{ops::matmul(rounded, matrix).mul_(scales)};
   });
 }
 

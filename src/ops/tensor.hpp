@@ -19,7 +19,7 @@ namespace polymath {
 
 using at::Tensor;
 
-/// The logarithm of nothing. Unlike minus infinity it survives subtraction from itself.
+/// A masked logit. Unlike minus infinity, it gives no NaN when subtracted from itself.
 inline constexpr float kMasked = -1e9F;
 
 namespace ops {
@@ -35,7 +35,7 @@ inline constexpr bool kHasCuda = false;
 struct Runtime {
   at::Device device = at::kCPU;
   bool tuned = true;      ///< otherwise every operation is its plain twin
-  bool bfloat16 = false;  ///< for the products with weights in a training step
+  bool bfloat16 = false;  ///< for the matmuls with weights in a training step
   bool graphs = false;    ///< whether time loops are padded, to be replayed as CUDA graphs
 };
 
@@ -49,6 +49,11 @@ Tensor zeros(at::IntArrayRef shape);
 inline bool tuned_for_cpu() { return runtime().tuned && runtime().device.is_cpu(); }
 
 inline float* floats(const Tensor& tensor) { return tensor.data_ptr<float>(); }
+
+/// Of a contiguous matrix on the host.
+inline std::span<float> row_of(const Tensor& matrix, int64_t row) {
+  return {floats(matrix) + row * matrix.size(1), static_cast<size_t>(matrix.size(1))};
+}
 
 }  // namespace ops
 

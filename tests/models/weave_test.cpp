@@ -60,7 +60,7 @@ TEST_F(Inns, TriplesMakeARowAndAMissingColumnAnEmptyCell) {
   EXPECT_FALSE(input.cells.back().copyable);
 }
 
-TEST_F(Inns, ANameIsHeardInAnyLetterCaseAndAnAmountIsComparedWithARange) {
+TEST_F(Inns, ANameIsMatchedInAnyLetterCaseAndAnAmountIsComparedWithARange) {
   EXPECT_THAT(cell("Old Ash").features.symbols(), Contains(Symbols::feature(Feature::kMentioned, 1)));
   EXPECT_EQ(spell(input.tokens.at(cell("Old Ash").mention)), "ash");
   EXPECT_THAT(cell("Elm").features.symbols(), Contains(Symbols::feature(Feature::kMentioned, 0)));
@@ -75,7 +75,7 @@ TEST_F(Inns, AValueIsCopiedFromKnowledgeEvenIfTheVocabularyAndTheHistoryHaveIt) 
   EXPECT_FALSE(input.tokens.back().copyable);
 }
 
-TEST_F(Inns, TheTrailFollowsAListAndAPhrase) {
+TEST_F(Inns, TheCopyStateFollowsAListAndAPhrase) {
   CopyState state(input);
   EXPECT_THAT(flagged(state, kSameRow), IsEmpty());
   state.append(cell("Old Ash").output_id);

@@ -192,8 +192,8 @@ TEST(Twins, BlockMix) {
 
 TEST(Twins, SumFlagged) {
   expect_twins_agree([](Operands& x) {
-    const Tensor worths = x.input({x.size(20), x.size(14)});
-    return ops::sum_flagged(worths, x.ids(worths.size(0) * x.size(30), int64_t{1} << worths.size(1)));
+    const Tensor weights = x.input({x.size(20), x.size(14)});
+    return ops::sum_flagged(weights, x.ids(weights.size(0) * x.size(30), int64_t{1} << weights.size(1)));
   });
 }
 
@@ -281,7 +281,7 @@ TEST(Parameter, SettlesOnceAfterItsLastUse) {
   const Tensor output = ops::linear(ops::linear(ops::linear(ops::zeros({2, 3}) + 1, early), late), late);
   std::vector<Tensor> seen;
   parameters.backward(output.sum(), [&] {
-    EXPECT_EQ(early.settled(), !seen.empty());
+    EXPECT_EQ(early.gradient_ready(), !seen.empty());
     seen.push_back(late.gradient().clone());
   });
   ASSERT_EQ(seen.size(), 2U);

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "models/kokhan/graph.hpp"
-#include "models/model.hpp"
-#include "models/targets.hpp"
+#include "models/word_model.hpp"
 #include "ops/edges.hpp"
 
 namespace polymath::kokhan {
-
-/// For each sample's each node, its number in the batch; -1 if it is left out.
-using Numbering = std::vector<std::vector<int32_t>>;
 
 /// The samples' graphs as one. A history word that spells no value has no edge and cannot be pointed at, so
 /// it is left out. The nodes are the other history words, then those of each table function in turn.
 struct KokHanBatch final : Batch {
   std::vector<Graph> graphs;
-  Numbering node_numbers;
+  std::vector<std::vector<int32_t>> node_numbers;  ///< of each graph's nodes in the batch; -1 if left out
 
   struct History {
     std::vector<Span> spans;

@@ -30,7 +30,7 @@ std::vector<Word> add_history(Graph& graph, const Context& context, const Symbol
   std::ranges::reverse(graph.nodes);
   // The encoder needs something to read.
   if (words.empty()) graph.nodes.push_back({.symbols = {kBegin}});
-  graph.history_words = static_cast<int32_t>(graph.nodes.size());
+  graph.history_words = count_of(graph.nodes);
   return words;
 }
 
@@ -38,7 +38,7 @@ void add_global_nodes(Graph& graph, const Context& context, const Symbols& symbo
   for (const Word table : context.tables) {
     const std::string_view name = context.spelling(table);
     const int32_t id = symbols.lexicon().tables.id(name);
-    const auto node = static_cast<int32_t>(graph.nodes.size());
+    const auto node = count_of(graph.nodes);
     for (int32_t other = graph.history_words; other < node; ++other) link(graph.edges[kInterKb], other, node);
     graph.nodes.push_back({.symbols = {symbols.table(name)},
                            .table = id == kUnknown ? Graph::kUnseenTable : id - kSpecialWords});
@@ -49,16 +49,16 @@ void add_global_nodes(Graph& graph, const Context& context, const Symbols& symbo
 
 Graph::Graph(const Context& context, const Symbols& symbols, int64_t most_history_words)
     : tags(context.strings.size(), kPad) {
-  std::multimap<Word, int32_t> spoken;
+  std::multimap<Word, int32_t> history_nodes;
   for (const Word word : add_history(*this, context, symbols, most_history_words))
-    spoken.emplace(word, spoken.size());
+    history_nodes.emplace(word, history_nodes.size());
   add_global_nodes(*this, context, symbols);
 
   std::vector<bool> names_a_row(tags.size());
   int32_t row_start = 0;
   for (int32_t index = 0; index < count_of(context.cells); ++index) {
     const auto& cell = context.cells[index];
-    const auto node = static_cast<int32_t>(nodes.size());
+    const auto node = count_of(nodes);
     const Context::Row& row = context.rows[cell.row];
     const bool starts_row = index == row.cells.begin;
     if (starts_row) row_start = node;
@@ -71,13 +71,14 @@ Graph::Graph(const Context& context, const Symbols& symbols, int64_t most_histor
                      {Origin::kCell, index},
                      nodes[global].table});
 
-    // A value that stands in several columns goes by the one in which it names a row, or else by the first.
+    // A value that stands in several columns takes the tag of the one in which it names a row, or else of the
+    // first.
     if (tags[cell.value] == kPad || (starts_row && !names_a_row[cell.value])) tags[cell.value] = tag;
     if (starts_row) names_a_row[cell.value] = true;
 
     link(edges[kIntraKb], global, node);
     for (int32_t other = row_start; other < node; ++other) link(edges[kIntraKb], other, node);
-    for (auto [word, end] = spoken.equal_range(cell.value); word != end; ++word) {
+    for (auto [word, end] = history_nodes.equal_range(cell.value); word != end; ++word) {
       nodes[word->second].value = cell.value;
       link(edges[kDialogueKb], word->second, node);
     }

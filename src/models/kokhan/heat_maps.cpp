@@ -18,12 +18,6 @@ class Figure {
         graph_(batch.graphs.front()),
         first_cell_(graph_.history_words + count_of(context_.tables)) {}
 
-  HeatMap draw(EdgeType type, const Attention& attention) const {
-    if (type == kDialogueKb) return dialogue_kb(attention);
-    return type == kInterKb ? inter_kb(attention) : intra_kb(attention);
-  }
-
- private:
   /// As in the paper, the history's words are merged into one node.
   HeatMap dialogue_kb(const Attention& attention) const {
     constexpr size_t kShown = 10;
@@ -72,6 +66,7 @@ class Figure {
     return map;
   }
 
+ private:
   std::vector<std::string> table_names() const {
     std::vector<std::string> names;
     for (const Word table : context_.tables) names.emplace_back(context_.spelling(table));
@@ -119,7 +114,10 @@ std::vector<HeatMap> KokHan::heat_maps(const Sample& sample) const {
     const Attention attention =
         attention_of(memory.edge_scores[group], batch.edges[group], batch.node_numbers.front());
     for (const EdgeType type : edge_groups_[group]) {
-      if (!batch.graphs.front().edges[type].empty()) maps.push_back(figure.draw(type, attention));
+      if (batch.graphs.front().edges[type].empty()) continue;
+      maps.push_back(type == kDialogueKb ? figure.dialogue_kb(attention)
+                     : type == kInterKb  ? figure.inter_kb(attention)
+                                         : figure.intra_kb(attention));
     }
   }
   std::ranges::reverse(maps);  // the paper's order

@@ -42,9 +42,8 @@ KokHan::KokHan(Config config, const Lexicon& lexicon)
   history_out_ = Linear(parameters_, "history_out", 3 * hidden, hidden, Bias::kYes);
   summary_ = Linear(parameters_, "summary", hidden, 1, Bias::kYes);
   history_node_ = Linear(parameters_, "history_node", hidden, hidden, Bias::kYes);
-  for (size_t table = 0; table < std::max<size_t>(1, lexicon.tables.words().size()); ++table) {
+  for (size_t table = 0; table < std::max<size_t>(1, lexicon.tables.words().size()); ++table)
     table_nodes_.emplace_back(parameters_, fmt::format("table_nodes.{}", table), hidden, hidden, Bias::kYes);
-  }
   constexpr std::array kEdgeNames = {"intra_kb", "inter_kb", "dialogue_kb"};
   layers_.resize(config_.layers);
   for (size_t layer = 0; layer < layers_.size(); ++layer) {
@@ -79,12 +78,12 @@ KokHan::Memory KokHan::encode(const KokHanBatch& batch, const Dropout& dropout) 
       ops::attend(parts[0], parts[1], parts[2], self_blocks(history.spans), {.scale = scale});
   const Tensor joined = at::cat(
       {forward_gru_.run(words, history.forward), backward_gru_.run(words, history.backward), attended},
-      1);  // 2
+      1);  // 2: [words, 3 hidden]
 
   // Equations 6 and 7 are linear in the projection of equation 2. So it is folded into their query and
   // applied to their sum, and only the few words that are nodes go through it themselves. A bias on every
   // score changes no weight.
-  const auto samples = static_cast<int32_t>(history.spans.size());
+  const auto samples = count_of(history.spans);
   const Tensor query = summary_.weight->tracked().mm(history_out_.weight->tracked()).expand({samples, -1});
   Blocks whole_history;
   for (int32_t sample = 0; sample < samples; ++sample)
@@ -129,8 +128,8 @@ Tensor KokHan::pass_messages(Tensor nodes, const KokHanBatch& batch, const Dropo
       const Tensor own = edges.nodes.take(dropped);
       const Tensor messages = attention.message(own);
       scores[group] = attention.score(own);
-      const Tensor heard = ops::attend_along_edges(messages, scores[group], edges);
-      nodes = ops::add_rows(nodes, edges.nodes.rows(), attention.out(at::elu(heard)));
+      const Tensor aggregated = ops::attend_along_edges(messages, scores[group], edges);
+      nodes = ops::add_rows(nodes, edges.nodes.rows(), attention.out(at::elu(aggregated)));
     }
   }
   return nodes;
@@ -143,7 +142,7 @@ Tensor KokHan::log_probabilities(const Batch& any_batch, std::optional<uint64_t>
   const Memory memory = encode(batch, dropout);
 
   const Tensor inputs = ops::dropout(embedding_(sketch.inputs), sketch.row_keys, dropout.at("input"));
-  const Tensor states = decoder_.run(inputs, sketch.timeline, memory.first_state);  // 8
+  const Tensor states = decoder_.run(inputs, sketch.timeline, memory.first_state);  // 8: [targets, hidden]
   Tensor words = ops::target_log_probabilities(ops::dropout(states, sketch.row_keys, dropout.at("output")),
                                                *generator_.weight, generator_.bias, sketch.words);  // 9
   const KokHanBatch::Entities& entities = batch.entities;
@@ -151,7 +150,7 @@ Tensor KokHan::log_probabilities(const Batch& any_batch, std::optional<uint64_t>
 
   const Tensor pointer = ops::block_scores(ops::take_rows(states, entities.rows), memory.candidates,
                                            entities.blocks, batch.candidates.longest)
-                             .log_softmax(1);  // 10
+                             .log_softmax(1);  // 10: [tags, longest]
   const Tensor wrong = entities.is_wrong.tensor().view(pointer.sizes()) != 0;
   return words.index_add(0, entities.rows.tensor(), pointer.masked_fill(wrong, kMasked).logsumexp(1));
 }

@@ -29,8 +29,8 @@ class KokHan final : public WordModel {
     Linear message, score, out;
   };
   struct Memory {
-    Tensor candidates;  ///< after the graph; undefined if the batch has none
-    Tensor first_state;
+    Tensor candidates;   ///< [candidates, hidden] after the graph; undefined if the batch has none
+    Tensor first_state;  ///< [samples, hidden]
     std::vector<Tensor> edge_scores;  ///< of the last layer's attentions; undefined for one with no edge
   };
 
@@ -41,8 +41,7 @@ class KokHan final : public WordModel {
 
   Config config_;
   Symbols symbols_;
-  std::vector<std::vector<EdgeType>>
-      edge_groups_;  ///< the types that each of a layer's attentions runs along
+  std::vector<std::vector<EdgeType>> edge_groups_;  ///< the types of each attention in a layer
   Embedding embedding_;
   Gru forward_gru_, backward_gru_;
   Linear self_attention_, history_out_, summary_, history_node_;

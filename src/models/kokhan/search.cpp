@@ -7,7 +7,7 @@
 
 namespace polymath::kokhan {
 
-/// Searches over sketches. Choosing a tag says the likeliest entity that the answer has not named yet, and
+/// Searches over sketches. Choosing a tag emits the likeliest entity that the answer has not named yet, and
 /// once there is none, no tag can be chosen.
 class KokHan::Search final : public WordDecoder {
  public:
@@ -32,9 +32,7 @@ class KokHan::Search final : public WordDecoder {
     point();
 
     logits_ = model_.generator_(state_).narrow(1, 0, symbols_.end_of_tags()).cpu().contiguous();  // 9
-    for (size_t index = 0; index < rows_.size(); ++index)
-      forbid(rows_[index],
-             {ops::floats(logits_) + index * logits_.size(1), static_cast<size_t>(logits_.size(1))});
+    for (int64_t row = 0; row < std::ssize(rows_); ++row) mask_logits(rows_[row], ops::row_of(logits_, row));
     return logits_.log_softmax(1);
   }
 
@@ -57,7 +55,7 @@ class KokHan::Search final : public WordDecoder {
   struct Row {
     int64_t sample;
     std::vector<Word> named;
-    const Graph::Node* choice = nullptr;  ///< what a tag would say next
+    const Graph::Node* choice = nullptr;  ///< what a tag would emit next
   };
 
   std::span<const Graph::Node* const> candidates_of(const Row& row) const {
@@ -66,16 +64,15 @@ class KokHan::Search final : public WordDecoder {
 
   // Equation 10.
   void point() {
-    std::vector<int64_t> samples;
-    samples.reserve(rows_.size());
-    for (const Row& row : rows_) samples.push_back(row.sample);
-    const auto [holders, blocks] = Lookup(samples, batch_.candidates.spans);
-    if (holders.empty()) return;
+    std::vector<int64_t> samples(rows_.size());
+    std::ranges::transform(rows_, samples.begin(), &Row::sample);
+    const auto [subset, blocks] = Lookup(samples, batch_.candidates.spans);
+    if (subset.empty()) return;
     const int64_t width = batch_.candidates.longest;
     const Tensor weights =
-        ops::block_scores(holders.take(state_), memory_.candidates, blocks, width).softmax(1).cpu();
-    for (int64_t index = 0; index < holders.rows().size(); ++index)
-      choose(rows_[holders.rows()[index]], ops::floats(weights) + index * width);
+        ops::block_scores(subset.take(state_), memory_.candidates, blocks, width).softmax(1).cpu();
+    for (int64_t index = 0; index < subset.rows().size(); ++index)
+      choose(rows_[subset.rows()[index]], ops::floats(weights) + index * width);
   }
 
   /// The entity with the most weight over all its nodes, by its heaviest node.
@@ -100,10 +97,10 @@ class KokHan::Search final : public WordDecoder {
     }
   }
 
-  void forbid(const Row& row, std::span<float> logits) const {
+  void mask_logits(const Row& row, std::span<float> logits) const {
     constexpr float kNever = -std::numeric_limits<float>::infinity();
     if (row.choice == nullptr) std::ranges::fill(logits.subspan(symbols_.first_tag()), kNever);
-    // As in training, a value of these tables is said by a tag and never as a word.
+    // As in training, a value of these tables is emitted by a tag and never as a word.
     for (const Graph::Node* node : candidates_of(row)) {
       if (node->origin.kind == Origin::kCell && node->symbols[2] != kUnknown)
         logits[node->symbols[2]] = kNever;
@@ -115,7 +112,7 @@ class KokHan::Search final : public WordDecoder {
   const KokHanBatch& batch_;
   Memory memory_;
   Tensor state_;
-  Tensor logits_;  ///< of the next word, on the host
+  Tensor logits_;  ///< [rows, words and tags], on the host
   std::vector<Row> rows_;
   std::vector<float> totals_;
 };

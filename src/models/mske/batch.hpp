@@ -3,8 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "models/model.hpp"
-#include "models/targets.hpp"
+#include "models/word_model.hpp"
 #include "text/vocabulary.hpp"
 
 namespace polymath::mske {

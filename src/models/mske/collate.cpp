@@ -14,7 +14,6 @@ Entries join(const std::vector<std::vector<Entry>>& lists, const std::vector<Con
   std::vector<int64_t> row_keys;
   std::vector<int64_t> columns(lists.size() * entries.longest, kPad);
   for (size_t sample = 0; sample < lists.size(); ++sample) {
-    const auto begin = static_cast<int32_t>(row_keys.size());
     for (int64_t position = 0; position < std::ssize(lists[sample]); ++position) {
       const Entry& entry = lists[sample][position];
       for (size_t feature = 0; feature < kFeatures; ++feature)
@@ -24,7 +23,7 @@ Entries join(const std::vector<std::vector<Entry>>& lists, const std::vector<Con
       if (vocabularies != nullptr)
         columns[sample * entries.longest + position] = (*vocabularies)[sample].add(entry.word);
     }
-    entries.spans.push_back({begin, static_cast<int32_t>(row_keys.size())});
+    append_span(entries.spans, row_keys);
   }
   for (size_t feature = 0; feature < kFeatures; ++feature) entries.features[feature] = Ids(features[feature]);
   entries.row_keys = Ids(row_keys);
@@ -47,17 +46,12 @@ int64_t DynamicVocabulary::add(Word word) {
 
 void MskeDialog::add_targets(Batch& any_batch, std::span<const Response> responses) const {
   auto& batch = dynamic_cast<MskeBatch&>(any_batch);
-  std::vector<std::vector<Targets::Target>> targets(responses.size());
-  for (size_t sample = 0; sample < responses.size(); ++sample) {
-    for (const auto& [text, word] : responses[sample].tokens)
-      targets[sample].push_back({batch.vocabularies[sample].column_of(word, text), lexicon_.words.id(text)});
-  }
-  batch.gold = Targets(batch.contexts, std::move(targets), config_.response_words);
-  batch.targets = batch.gold.size();
-  batch.unknown_targets = batch.gold.unknown();
+  batch.gold = make_targets(batch, responses, config_.response_words, [&](int64_t sample, const auto& token) {
+    return TargetIds{batch.vocabularies[sample].column_of(token.word, token.text),
+                     lexicon_.words.id(token.text)};
+  });
 
-  std::vector<int64_t> rows;
-  std::vector<int64_t> words;
+  std::vector<int64_t> rows, words;
   for (int64_t row = 0; row < batch.targets; ++row) {
     if (batch.gold.words[row] >= lexicon_.words.size()) continue;
     rows.push_back(row);
@@ -77,7 +71,7 @@ std::unique_ptr<Batch> MskeDialog::collate(std::vector<Context> contexts) const 
     for (const Context& context : batch->contexts)
       lists.push_back(index == 0 ? dialogue_.list(context) : sources_[index - 1]->list(context));
     batch->references.push_back(
-        join(lists, batch->contexts, readers_[index].duties().copied ? &batch->vocabularies : nullptr));
+        join(lists, batch->contexts, readers_[index].uses().copied ? &batch->vocabularies : nullptr));
   }
   return batch;
 }

@@ -29,7 +29,7 @@ std::vector<HeatMap> MskeDialog::heat_maps(const Sample& sample) const {
   const Targets& gold = batch.gold;
   std::vector<std::string> words;
   for (const auto& token : sample.response.tokens) words.push_back(token.text);
-  words.resize(std::min<int64_t>(std::ssize(words), gold.size()));
+  words.resize(std::min(std::ssize(words), batch.targets));
   if (words.empty()) return {};
 
   const Memory memory = encode(batch, {});
@@ -40,20 +40,16 @@ std::vector<HeatMap> MskeDialog::heat_maps(const Sample& sample) const {
   for (const CopyRoute& route : copy_routes(memory, gold.samples, query)) {
     const Entries& entries = *route.entries;
     if (&entries == &batch.references.front()) continue;
-    const Tensor chances = (route.log_weights + gates.narrow(1, route.gate, 1))
-                               .narrow(0, 0, std::ssize(words))
-                               .exp()
-                               .t()
-                               .cpu()
-                               .contiguous();  // [entries, words]
-    const Tensor peaks = chances.amax(1);
+    const Tensor logs = (route.log_weights + gates.narrow(1, route.gate, 1)).narrow(0, 0, std::ssize(words));
+    const Tensor probabilities = logs.exp().t().cpu().contiguous();  // [entries, words]
+    const Tensor peaks = probabilities.amax(1);
     if (peaks.max().item<float>() < kLeastPeak) continue;
     HeatMap& map = maps.emplace_back(title_of(entries.origins.front().kind));
     map.columns = words;
     for (const size_t entry : heaviest({ops::floats(peaks), entries.origins.size()}, kEntriesShown)) {
       const auto word = batch.vocabularies.front().spelling(entries.columns[static_cast<int64_t>(entry)]);
       map.rows.push_back(label_of(sample.context, entries.origins[entry], word));
-      const float* row = ops::floats(chances) + entry * words.size();
+      const float* row = ops::floats(probabilities) + entry * words.size();
       map.weights.insert(map.weights.end(), row, row + words.size());
     }
   }

@@ -12,9 +12,8 @@ namespace polymath::mske {
 /// A batch after the encoders.
 struct Memory {
   std::vector<Reference> references;
-  Tensor last;  ///< [samples, hidden]
-  Tensor
-      read_gates;  ///< [samples, references read]: log relevance, kMasked for a source that the sample lacks
+  Tensor last;        ///< [samples, hidden]
+  Tensor read_gates;  ///< [samples, references read]: log relevance, or kMasked for a missing source
   Tensor copy_gates;  ///< [samples, 1 + references copied]: likewise, after a zero for the vocabulary
 };
 
@@ -27,8 +26,7 @@ struct CopyRoute {
   Tensor columns;      ///< likewise
 };
 
-/// MSKE-Dialog (Wu et al., 2021). Equation numbers are the paper's; docs/mske.md says where we depart from
-/// it.
+/// MSKE-Dialog (Wu et al., 2021). Equation numbers are the paper's; docs/mske.md lists our departures.
 class MskeDialog final : public WordModel {
  public:
   MskeDialog(Config config, Lexicon lexicon);
@@ -50,7 +48,7 @@ class MskeDialog final : public WordModel {
                                  const Tensor& read_gates, const Tensor& state, const Tensor& word) const;
   std::pair<Tensor, Tensor> select_and_update(const std::vector<Tensor>& each, const Tensor& read_gates,
                                               const Tensor& state, const Tensor& word) const;
-  /// The state and the readout for each target, side by side.
+  /// The state and the readout for each target: [targets, hidden + readout].
   Tensor run(const Memory& memory, const Timeline& timeline, const Tensor& inputs) const;
   Tensor run_padded(const Memory& memory, const Targets& gold, const Tensor& inputs) const;
   /// Equations 17 and 18, as logarithms that are already normalized as in 16.
@@ -62,12 +60,9 @@ class MskeDialog final : public WordModel {
   DialogueEncoder dialogue_;
   std::vector<std::unique_ptr<Source>> sources_;
   std::vector<Reader> readers_;  ///< the dialogue's, then one for each source
-  Linear relevance_query_;
-  Linear selection_;
+  Linear relevance_query_, selection_;
   Gru cell_;
-  Linear mode_;
-  Linear generator_in_;
-  Linear generator_out_;
+  Linear mode_, generator_in_, generator_out_;
   mutable ops::Graphed loop_;
 };
 

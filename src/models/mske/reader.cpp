@@ -5,23 +5,21 @@
 namespace polymath::mske {
 
 Reader::Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Config& config,
-               Duties duties)
-    : duties_(duties), width_(width) {
+               Uses uses)
+    : uses_(uses), width_(width) {
   const int64_t hidden = config.hidden;
-  if (duties.gated) {
+  if (uses.gated) {
     summary_query_ = Linear(parameters, name + ".summary_query", hidden, width, Bias::kNo);
     summary_value_ = Linear(parameters, name + ".summary_value", width, hidden, Bias::kNo);
     relevance_in_ = Linear(parameters, name + ".relevance.0", 2 * hidden, hidden, Bias::kYes);
     relevance_out_ = Linear(parameters, name + ".relevance.2", hidden, 1, Bias::kYes);
   }
-  if (duties.read) {
+  if (uses.read) {
     read_query_ = Linear(parameters, name + ".read_query", hidden, width, Bias::kNo);
     read_value_ = Linear(parameters, name + ".read_value", width, config.readout, Bias::kNo);
   }
-  if (duties.copied) {
-    copy_query_ =
-        Linear(parameters, name + ".copy_query", hidden + config.readout + config.word, width, Bias::kNo);
-  }
+  const int64_t query = hidden + config.readout + config.word;
+  if (uses.copied) copy_query_ = Linear(parameters, name + ".copy_query", query, width, Bias::kNo);
 }
 
 Tensor Reader::log_relevance(const Reference& reference, const Blocks& blocks, const Tensor& last,

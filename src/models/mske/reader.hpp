@@ -8,7 +8,7 @@
 
 namespace polymath::mske {
 
-/// One encoded source: all that the decoder knows of it (section 2.2.1).
+/// One encoded source, as the decoder sees it (section 2.2.1).
 struct Reference {
   const Entries* entries;
   Tensor states;  ///< [entries, width]; undefined if no sample of the batch has the source
@@ -18,16 +18,15 @@ struct Reference {
 /// of a Lookup's subset, so no work is done for a sample that lacks the source.
 class Reader {
  public:
-  struct Duties {
+  struct Uses {
     bool gated;
     bool read;
     bool copied;
   };
 
-  Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Config& config,
-         Duties duties);
+  Reader(ParameterSet& parameters, const std::string& name, int64_t width, const Config& config, Uses uses);
 
-  const Duties& duties() const { return duties_; }
+  const Uses& uses() const { return uses_; }
   int64_t width() const { return width_; }
   std::vector<Parameter*> reading_parameters() const { return {read_query_.weight, read_value_.weight}; }
 
@@ -42,7 +41,7 @@ class Reader {
   Tensor copy(const Reference& reference, const Blocks& blocks, const Tensor& query) const;
 
  private:
-  Duties duties_;
+  Uses uses_;
   int64_t width_;
   Linear summary_query_, summary_value_, relevance_in_, relevance_out_;
   Linear read_query_, read_value_;

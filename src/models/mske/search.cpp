@@ -23,8 +23,7 @@ class MskeDialog::Search final : public WordDecoder {
   }
 
   Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
-    std::vector<int64_t> samples;
-    std::vector<int64_t> inputs;
+    std::vector<int64_t> samples, inputs;
     for (size_t row = 0; row < parents.size(); ++row) {
       samples.push_back(samples_[parents[row]]);
       inputs.push_back(words[row] < fixed_.size()
@@ -56,7 +55,7 @@ class MskeDialog::Search final : public WordDecoder {
   OutputToken token(int64_t row, int64_t word) const override {
     const int64_t sample = samples_[row];
     std::map<Origin, float> shares;
-    shares[{}] = word < fixed_.size() ? ops::floats(generated_)[row * fixed_.size() + word] : -1;
+    shares[{}] = word < fixed_.size() ? ops::row_of(generated_, row)[word] : -1;
     for (const auto& [entries, copied] : copies_) {
       const Span span = entries->spans[sample];
       for (int64_t entry = 0; entry < span.size(); ++entry) {
@@ -93,7 +92,7 @@ class MskeDialog::Search final : public WordDecoder {
   Tensor state_;
   std::vector<int64_t> samples_;  ///< of each row
   int64_t own_columns_ = 0;
-  Tensor generated_;  ///< the vocabulary's share of each word, on the host
+  Tensor generated_;  ///< [rows, vocabulary]: the probability of generating each word, on the host
   std::vector<Copy> copies_;
 };
 

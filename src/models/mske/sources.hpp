@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <memory>
 #include <vector>
 
@@ -8,21 +10,20 @@
 #include "models/mske/config.hpp"
 #include "samples/lexicon.hpp"
 
-// Reference encoding (section 2.2). Nothing after it knows one kind of knowledge from another.
+// Reference encoding (section 2.2). The decoder treats all kinds of knowledge alike.
 namespace polymath::mske {
 
-struct SourceEnvironment {
+/// What all the encoders share.
+struct Shared {
   ParameterSet& parameters;
   const Config& config;
   const Lexicon& lexicon;
   Embedding words;
 };
 
-class Source {
+class Source : protected Shared, boost::noncopyable {
  public:
-  Source() = default;
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
+  explicit Source(const Shared& shared) : Shared(shared) {}
   virtual ~Source() = default;
 
   virtual int64_t width() const = 0;
@@ -34,9 +35,9 @@ class Source {
 };
 
 /// Equation 1. It is the one reference that every sample has, and its last state starts the decoder.
-class DialogueEncoder {
+class DialogueEncoder : Shared {
  public:
-  explicit DialogueEncoder(const SourceEnvironment& environment);
+  explicit DialogueEncoder(const Shared& shared);
 
   struct Encoded {
     Tensor states;  ///< [entries, hidden]
@@ -47,13 +48,11 @@ class DialogueEncoder {
   Encoded encode(const Entries& entries) const;
 
  private:
-  SourceEnvironment environment_;
-  Gru forward_gru_;
-  Gru backward_gru_;
+  Gru forward_gru_, backward_gru_;
   Linear out_;
 };
 
-/// The sources that the config has on, in the paper's order.
-std::vector<std::unique_ptr<Source>> make_sources(const SourceEnvironment& environment);
+/// The sources that the config enables, in the paper's order.
+std::vector<std::unique_ptr<Source>> make_sources(const Shared& shared);
 
 }  // namespace polymath::mske

@@ -1,9 +1,11 @@
 #include "models/weave/batch.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 
 #include "models/weave/model.hpp"
-#include "ops/mask.hpp"
+#include "ops/dropout.hpp"
 
 namespace polymath::weave {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 template <class Item>
 Items items_of(const WeaveBatch& batch, std::vector<Item> EncoderInput::* member) {
   std::vector<int64_t> words, is_value, symbols, keys;
+  std::vector<Span> spans;
   for (size_t sample = 0; sample < batch.inputs.size(); ++sample) {
     int64_t place = 0;
     for (const Item& item : batch.inputs[sample].*member) {
@@ -21,96 +24,72 @@ Items items_of(const WeaveBatch& batch, std::vector<Item> EncoderInput::* member
       symbols.insert(symbols.end(), item.features.symbols().begin(), item.features.symbols().end());
       keys.push_back(Dropout::row_key(batch.contexts[sample].sample, place++));
     }
+    append_span(spans, keys);
   }
-  return {Ids(words), Ids(is_value), Ids(symbols), decltype(Item::features)::kSlots, Ids(keys)};
+  return {Ids(words), Ids(is_value), Ids(symbols), decltype(Item::features)::kSlots, Ids(keys), spans};
 }
 
-Span moved(Span span, int32_t by) { return {span.begin + by, span.end + by}; }
+Span shifted(Span span, int32_t by) { return {span.begin + by, span.end + by}; }
 
-/// Where an input's tokens, cells and rows start in the batch.
-struct Offsets {
-  int32_t tokens = 0;
-  int32_t cells = 0;
-  int32_t rows = 0;
-};
-
-/// With one more for the end.
-std::vector<Offsets> offsets_of(const std::vector<EncoderInput>& inputs) {
-  std::vector<Offsets> offsets(1);
-  for (const EncoderInput& input : inputs) {
-    const auto [tokens, cells, rows] = offsets.back();
-    offsets.push_back(
-        {tokens + count_of(input.tokens), cells + count_of(input.cells), rows + count_of(input.rows)});
-  }
-  return offsets;
-}
-
-void add_tokens(WeaveBatch& batch, const std::vector<Offsets>& offsets) {
+void add_tokens(WeaveBatch& batch) {
   std::vector<Span> sequences;
   std::vector<int64_t> last_tokens, last_turns;
   for (size_t sample = 0; sample < batch.inputs.size(); ++sample) {
     const EncoderInput& input = batch.inputs[sample];
-    for (const Span sequence : input.sequences) sequences.push_back(moved(sequence, offsets[sample].tokens));
-    last_tokens.push_back(offsets[sample].tokens + input.sequences.front().end - 1);
-    last_turns.push_back(offsets[sample].tokens + input.last_turn);
+    const int32_t first = batch.tokens.spans[sample].begin;
+    for (const Span sequence : input.sequences) sequences.push_back(shifted(sequence, first));
+    last_tokens.push_back(first + input.sequences.front().end - 1);
+    last_turns.push_back(first + input.last_turn);
   }
-  batch.tokens = items_of(batch, &EncoderInput::tokens);
   batch.forward = Timeline(sequences);
   batch.backward = Timeline(sequences, Timeline::kBackward);
   batch.last_tokens = Ids(last_tokens);
   batch.last_turns = Ids(last_turns);
 }
 
-CellTokenPairs pairs_of(const WeaveBatch& batch, const std::vector<Offsets>& offsets,
-                        int32_t EncoderInput::Cell::* token) {
+CellTokenPairs pairs_of(const WeaveBatch& batch, int32_t EncoderInput::Cell::* token) {
   std::vector<int64_t> cells, tokens;
   for (size_t sample = 0; sample < batch.inputs.size(); ++sample) {
     const auto& own = batch.inputs[sample].cells;
     for (int64_t cell = 0; cell < std::ssize(own); ++cell) {
       if (own[cell].*token == EncoderInput::kNone) continue;
-      cells.push_back(offsets[sample].cells + cell);
-      tokens.push_back(offsets[sample].tokens + own[cell].*token);
+      cells.push_back(batch.cells.spans[sample].begin + cell);
+      tokens.push_back(batch.tokens.spans[sample].begin + own[cell].*token);
     }
   }
   return {Ids(cells), Ids(tokens)};
 }
 
-void add_rows(WeaveBatch& batch, const std::vector<Offsets>& offsets) {
+void add_rows(WeaveBatch& batch) {
   std::vector<int64_t> cell_samples, cell_rows, row_samples;
   for (int64_t sample = 0; sample < std::ssize(batch.inputs); ++sample) {
     const EncoderInput& input = batch.inputs[sample];
-    const Offsets& start = offsets[sample];
     for (const EncoderInput::Row& row : input.rows) {
-      const auto number = static_cast<int32_t>(row_samples.size());
-      batch.row_cells.push_back({{number, number + 1}, moved(row.cells, start.cells)});
+      const auto number = count_of(row_samples);
+      batch.row_cells.push_back({{number, number + 1}, shifted(row.cells, batch.cells.spans[sample].begin)});
       row_samples.push_back(sample);
       cell_rows.insert(cell_rows.end(), row.cells.size(), number);
     }
     cell_samples.resize(cell_rows.size(), sample);
-    if (!input.rows.empty())
-      batch.row_histories.push_back(
-          {{start.rows, offsets[sample + 1].rows}, moved(input.sequences.front(), start.tokens)});
+    const Span history = shifted(input.sequences.front(), batch.tokens.spans[sample].begin);
+    if (!input.rows.empty()) batch.row_histories.push_back({batch.rows.spans[sample], history});
   }
-  batch.cells = items_of(batch, &EncoderInput::cells);
-  batch.rows = items_of(batch, &EncoderInput::rows);
   batch.cell_samples = Ids(cell_samples);
   batch.cell_rows = Ids(cell_rows);
   batch.row_samples = Ids(row_samples);
-  batch.mentions = pairs_of(batch, offsets, &EncoderInput::Cell::mention);
-  batch.comparisons = pairs_of(batch, offsets, &EncoderInput::Cell::compared);
+  batch.mentions = pairs_of(batch, &EncoderInput::Cell::mention);
+  batch.comparisons = pairs_of(batch, &EncoderInput::Cell::compared);
 }
 
-void add_entries(WeaveBatch& batch, const std::vector<Offsets>& offsets) {
+void add_entries(WeaveBatch& batch) {
   std::vector<int64_t> entries;
   for (size_t sample = 0; sample < batch.inputs.size(); ++sample) {
     const EncoderInput& input = batch.inputs[sample];
-    const auto begin = static_cast<int32_t>(entries.size());
-    for (int32_t token = offsets[sample].tokens; token < offsets[sample + 1].tokens; ++token)
-      entries.push_back(token);
-    for (int32_t cell = offsets[sample].cells; cell < offsets[sample + 1].cells; ++cell)
-      entries.push_back(offsets.back().tokens + cell);
-    batch.entry_spans.push_back({begin, begin + input.entries()});
-    batch.history_spans.push_back(moved(input.sequences.front(), begin));
+    const Span cells = shifted(batch.cells.spans[sample], batch.tokens.spans.back().end);
+    for (const Span span : {batch.tokens.spans[sample], cells})
+      std::ranges::copy(std::views::iota(span.begin, span.end), std::back_inserter(entries));
+    append_span(batch.entry_spans, entries);
+    batch.history_spans.push_back(shifted(input.sequences.front(), batch.entry_spans.back().begin));
     batch.width = std::max<int64_t>(batch.width, input.entries());
   }
   batch.entries = Ids(entries);
@@ -121,28 +100,22 @@ void add_entries(WeaveBatch& batch, const std::vector<Offsets>& offsets) {
 void Weave::add_targets(Batch& any_batch, std::span<const Response> responses) const {
   auto& batch = dynamic_cast<WeaveBatch&>(any_batch);
   const Vocabulary& vocabulary = lexicon_.words;
-  std::vector<std::vector<Targets::Target>> targets(responses.size());
-  for (size_t sample = 0; sample < responses.size(); ++sample) {
-    const auto id_of = [&](const Response::Token& token) {
-      return batch.inputs[sample].output_id_of(token, vocabulary);
-    };
-    for (const auto& token : responses[sample].tokens)
-      targets[sample].push_back({id_of(token), id_of(token)});
-    batch.unreachable_entities += std::ranges::count(responses[sample].entities, kUnknown, id_of);
-  }
-  batch.gold = Targets(batch.contexts, std::move(targets), config_.response_words);
-  batch.targets = batch.gold.size();
-  batch.unknown_targets = batch.gold.unknown();
+  batch.gold = make_targets(batch, responses, config_.response_words, [&](int64_t sample, const auto& token) {
+    const int32_t id = batch.inputs[sample].output_id_of(token, vocabulary);
+    return TargetIds{id, id};
+  });
 
-  StepWriter writer(batch, batch.targets, config_.trail);
+  StepWriter writer(batch, batch.targets, config_.copy_state);
   const Tensor route_mask = at::empty({batch.targets, batch.width + 1}).fill_(kMasked);
   std::vector<int64_t> words;
   for (int64_t sample = 0; sample < std::ssize(batch.inputs); ++sample) {
     const EncoderInput& input = batch.inputs[sample];
+    for (const auto& entity : responses[sample].entities)
+      batch.unreachable_entities += input.output_id_of(entity, vocabulary) == kUnknown ? 1 : 0;
     CopyState state(input);
     for (int32_t step = batch.gold.spans[sample].begin; step < batch.gold.spans[sample].end; ++step) {
       const auto output_id = static_cast<int32_t>(batch.gold.words[step]);
-      float* routes = ops::floats(route_mask) + step * (batch.width + 1);
+      const std::span<float> routes = ops::row_of(route_mask, step);
       for (int32_t entry = 0; entry < input.entries(); ++entry) {
         if (input.entry(entry).copyable && input.entry(entry).output_id == output_id) routes[entry] = 0;
       }
@@ -187,10 +160,12 @@ std::unique_ptr<Batch> Weave::collate(std::vector<Context> contexts) const {
   auto batch = std::make_unique<WeaveBatch>();
   batch->contexts = std::move(contexts);
   for (const Context& context : batch->contexts) batch->inputs.emplace_back(context, symbols_, config_);
-  const std::vector<Offsets> offsets = offsets_of(batch->inputs);
-  add_tokens(*batch, offsets);
-  add_rows(*batch, offsets);
-  add_entries(*batch, offsets);
+  batch->tokens = items_of(*batch, &EncoderInput::tokens);
+  batch->cells = items_of(*batch, &EncoderInput::cells);
+  batch->rows = items_of(*batch, &EncoderInput::rows);
+  add_tokens(*batch);
+  add_rows(*batch);
+  add_entries(*batch);
   return batch;
 }
 

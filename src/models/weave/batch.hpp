@@ -2,9 +2,8 @@
 
 #include <vector>
 
-#include "models/model.hpp"
-#include "models/targets.hpp"
 #include "models/weave/copy_state.hpp"
+#include "models/word_model.hpp"
 
 namespace polymath::weave {
 
@@ -13,8 +12,9 @@ struct Items {
   Ids words;
   Ids is_value;
   Ids symbols;
-  int64_t bag = 1;  ///< symbols an item
+  int64_t bag = 1;  ///< symbols per item
   Ids row_keys;
+  std::vector<Span> spans;  ///< of each sample; none for steps
 };
 
 /// Cells, each with a token whose encoding is added to its own.
@@ -54,7 +54,7 @@ struct WeaveBatch final : Batch {
   std::vector<Span> history_spans;  ///< within `entries`
   int64_t width = 0;                ///< the most entries of a sample
 
-  Targets gold;  ///< in the vocabulary's numbers
+  Targets gold;  ///< ids of the fixed vocabulary
   Steps steps;
   /// [targets, width + 1]: kMasked for each entry, and then the vocabulary, that cannot give the gold word.
   Tensor route_mask;

@@ -18,13 +18,13 @@ struct Config {
 
   int64_t hidden = 64;  ///< the width of everything
   int64_t heads = 4;
-  int64_t members = 1;  ///< networks that learn side by side, and answer by their mean
+  int64_t members = 1;  ///< of the ensemble
   double dropout = 0.2;
 
-  // A value is known by its column, and not by its spelling, or the model learns the tables by heart. But
+  // A value is embedded by its column and not by its spelling, or the model memorizes the tables. But
   // "yes" and "cheap" have a meaning too.
-  int64_t value_words = 200;   ///< a value among so many of the commonest words is also read as that word
-  double value_dropout = 0.5;  ///< how often training hides even that
+  int64_t value_words = 200;   ///< a value among so many of the commonest words is also embedded as that word
+  double value_dropout = 0.5;  ///< the dropout rate of that word embedding
 
   int64_t history_words = 96;  ///< the latest ones
   int64_t response_words = 128;
@@ -38,7 +38,7 @@ struct Config {
   bool links = true;
   bool empty_cells = true;
   bool graph = true;
-  bool trail = true;
+  bool copy_state = true;
 
   void declare(Settings& settings) {
     settings.add("model.hidden", hidden).within(2, 16'384);
@@ -57,7 +57,7 @@ struct Config {
     settings.add("model.links", links);
     settings.add("model.empty_cells", empty_cells);
     settings.add("model.graph", graph);
-    settings.add("model.trail", trail);
+    settings.add("model.trail", copy_state);
   }
 
   InputLimits limits() const {

@@ -16,40 +16,39 @@ constexpr int64_t bit(Flag flag, bool set = true) { return set ? int64_t{1} << f
 }  // namespace
 
 CopyState::CopyState(const EncoderInput& input)
-    : input_(&input), said_(input.entries()), runs_(input.tokens.size()), agreements_(input.rows.size()) {
+    : input_(&input), emitted_(input.entries()), runs_(input.tokens.size()), agreements_(input.rows.size()) {
   // An answer begins as the earlier turns did.
   for (int32_t token = 0; token < input.sequences.front().end; ++token)
     runs_[token] = input.tokens[token].word == EncoderInput::kNone ? 1 : 0;
-  fall_back_on_focus();
+  default_to_focus();
 }
 
 void CopyState::append(int32_t output_id) {
   embedded_as_ = output_id;
   sources_.clear();
-  follow_cells(output_id);
-  follow_tokens(output_id);
-  fall_back_on_focus();
+  match_cells(output_id);
+  match_tokens(output_id);
+  default_to_focus();
 }
 
-void CopyState::fall_back_on_focus() {
+void CopyState::default_to_focus() {
   if (sources_.empty() && input_->focus != EncoderInput::kNone)
-    sources_.push_back(static_cast<int32_t>(input_->tokens.size()) + input_->focus);
+    sources_.push_back(count_of(input_->tokens) + input_->focus);
 }
 
-int32_t CopyState::nearness(const EncoderInput::Cell& cell) const {
-  int32_t nearness = 3 * agreements_[cell.row];
+int32_t CopyState::affinity(const EncoderInput::Cell& cell) const {
+  int32_t bonus = 0;
   for (const int32_t anchor : anchors_) {
     const EncoderInput::Cell& last = input_->cells[anchor];
-    if (last.row == cell.row)
-      nearness = std::max(nearness, 3 * agreements_[cell.row] + (last.list == cell.list ? 2 : 1));
+    if (last.row == cell.row) bonus = std::max(bonus, last.list == cell.list ? 2 : 1);
   }
-  return nearness;
+  return 3 * agreements_[cell.row] + bonus;
 }
 
-// Of the cells that spell a value, those that go on from the last value are the likeliest.
-void CopyState::follow_cells(int32_t output_id) {
+// Of the cells that spell a value, those that continue from the last value are the likeliest.
+void CopyState::match_cells(int32_t output_id) {
   const auto& cells = input_->cells;
-  const auto first = static_cast<int32_t>(input_->tokens.size());
+  const auto first = count_of(input_->tokens);
   std::vector<int32_t> spelling;
   for (int32_t index = 0; index < std::ssize(cells); ++index) {
     if (cells[index].output_id == output_id && cells[index].is_value) spelling.push_back(index);
@@ -61,24 +60,24 @@ void CopyState::follow_cells(int32_t output_id) {
   std::vector<int32_t> nearest;
   int32_t best = 0;
   for (const int32_t index : spelling) {
-    const int32_t own = nearness(cells[index]);
+    const int32_t own = affinity(cells[index]);
     if (own > best) nearest.clear();
     best = std::max(best, own);
     if (own == best && nearest.size() < kMostAnchors) nearest.push_back(index);
   }
   int32_t counted_row = EncoderInput::kNone;
   for (const int32_t index : spelling) {
-    if (!said_[first + index] && std::exchange(counted_row, cells[index].row) != cells[index].row)
+    if (!emitted_[first + index] && std::exchange(counted_row, cells[index].row) != cells[index].row)
       ++agreements_[counted_row];
-    said_[first + index] = true;
+    emitted_[first + index] = true;
   }
   anchors_ = std::move(nearest);
-  labels_said_.push_back(cells[anchors_.front()].label);
+  emitted_labels_.push_back(cells[anchors_.front()].label);
   for (const int32_t anchor : anchors_) sources_.push_back(first + anchor);
 }
 
 // One value stands for another of its column, so that an earlier turn can be followed as a pattern.
-void CopyState::follow_tokens(int32_t output_id) {
+void CopyState::match_tokens(int32_t output_id) {
   const auto& tokens = input_->tokens;
   const int32_t label = is_value_ ? input_->cells[anchors_.front()].label : 0;
   longest_run_ = 0;
@@ -90,7 +89,7 @@ void CopyState::follow_tokens(int32_t output_id) {
       runs_[index] = alike ? std::min<int32_t>(before + 1, kLongestRun) : 0;
       longest_run_ = std::max(longest_run_, runs_[index]);
       if (!same) continue;
-      said_[index] = true;
+      emitted_[index] = true;
       embedded_as_ = tokens[index].embedded_as;
     }
   }
@@ -103,25 +102,24 @@ void CopyState::follow_tokens(int32_t output_id) {
 }
 
 FeatureBag<CopyState::kFeatures> CopyState::features() const {
-  int32_t said = 0;
-  int32_t left = 0;
+  int32_t emitted = 0, left = 0;
   for (const int32_t anchor : anchors_) {
     const Span list = input_->cells[anchor].list;
-    const auto begin = said_.begin() + std::ssize(input_->tokens) + list.begin;
+    const auto begin = emitted_.begin() + std::ssize(input_->tokens) + list.begin;
     const auto count = static_cast<int32_t>(std::count(begin, begin + list.size(), true));
-    said = std::max(said, count);
+    emitted = std::max(emitted, count);
     left = std::max(left, list.size() - count);
   }
   FeatureBag<kFeatures> features;
   features.add(Feature::kLastWord, is_value_ ? 1 : 0);
   features.add(Feature::kRun, std::bit_width(longest_run_));
-  features.add(Feature::kListSaid, std::min(said, 6));
+  features.add(Feature::kListEmitted, std::min(emitted, 6));
   features.add(Feature::kListLeft, std::min(left, 4));
   return features;
 }
 
 void CopyState::write_flags(std::span<int64_t> flags) const {
-  for (int32_t index = 0; index < input_->entries(); ++index) flags[index] = bit(kSaid, said_[index]);
+  for (int32_t index = 0; index < input_->entries(); ++index) flags[index] = bit(kEmitted, emitted_[index]);
   for (const Span sequence : input_->sequences) {
     for (int32_t index = sequence.begin + 1; index < sequence.end; ++index) {
       const uint8_t run = runs_[index - 1];
@@ -142,7 +140,7 @@ void CopyState::write_flags(std::span<int64_t> flags) const {
   for (size_t row = 0; row < agreements_.size(); ++row) {
     const Span own = input_->rows[row].cells;
     if (agreements_[row] > 0)
-      mark(own, bit(kRowNamed, said_[first + own.begin]) | bit(kRowAgrees, agreements_[row] == most));
+      mark(own, bit(kRowNamed, emitted_[first + own.begin]) | bit(kRowAgrees, agreements_[row] == most));
   }
   for (const int32_t anchor : anchors_) {
     const EncoderInput::Cell& cell = cells[anchor];
@@ -150,13 +148,13 @@ void CopyState::write_flags(std::span<int64_t> flags) const {
     if (cell.row + 1 < std::ssize(input_->rows)) mark(input_->rows[cell.row + 1].cells, bit(kNextRow));
     mark(cell.list, bit(kSameList));
     int32_t next = anchor + 1;
-    while (next < cell.list.end && said_[first + next]) ++next;
+    while (next < cell.list.end && emitted_[first + next]) ++next;
     if (next < cell.list.end) mark({next, next + 1}, bit(kNextInList));
   }
   for (size_t index = 0; index < cells.size(); ++index) {
     const int32_t label = cells[index].label;
-    flags[first + index] |= bit(kSameColumn, label == labels_said_.back()) |
-                            bit(kColumnSaid, std::ranges::count(labels_said_, label) > 0);
+    flags[first + index] |= bit(kSameColumn, label == emitted_labels_.back()) |
+                            bit(kColumnEmitted, std::ranges::count(emitted_labels_, label) > 0);
   }
 }
 

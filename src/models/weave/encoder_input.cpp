@@ -71,7 +71,7 @@ class RowBuilder {
     }
   }
 
-  /// A cell's list ends where the last cell of that list says.
+  /// Gives every cell of a list the span that the list's last cell has.
   void close_lists() {
     for (size_t index = input_.cells.size(); index-- > 1;) {
       Span& earlier = input_.cells[index - 1].list;
@@ -93,14 +93,14 @@ class RowBuilder {
     cell.row = count_of(input_.rows) - 1;
     cell.column = column;
     Span& row = input_.rows.back().cells;
-    const bool goes_on =
+    const bool continues_list =
         !row.empty() && input_.cells.back().column == column && input_.cells.back().label == label.own;
-    cell.list = {goes_on ? input_.cells.back().list.begin : row.end, row.end + 1};
+    cell.list = {continues_list ? input_.cells.back().list.begin : row.end, row.end + 1};
     input_.cells.push_back(cell);
     ++row.end;
   }
 
-  /// To say that a row has no telephone, it helps to have something to attend to.
+  /// To answer that a row has no telephone, it helps to have something to attend to.
   void add_empty_cells(std::string_view table) {
     const Span own = input_.rows.back().cells;
     for (const std::string& column : symbols_.columns_of(table)) {
@@ -122,20 +122,21 @@ class TokenBuilder {
                const History& history)
       : input_(input), context_(context), symbols_(symbols), config_(config), history_(history) {}
 
-  /// Returns where each of the context's tokens that fitted now stands.
+  /// Returns the index in `tokens` of each of the context's tokens that fitted.
   std::map<int32_t, int32_t> add_history() {
     const int32_t turns = count_of(context_.turns);
     int32_t first_turn = turns;
     auto room = static_cast<int32_t>(config_.history_words);
     while (first_turn > 0 && room > 0) room -= context_.turns[--first_turn].text.tokens.size() + 1;
-    std::map<int32_t, int32_t> places;
+    std::map<int32_t, int32_t> token_indices;
     for (int32_t turn = first_turn; turn < turns; ++turn) {
       Span words = context_.turns[turn].text.tokens;
       if (turn == first_turn && room < 0) words.begin -= room;
       const int32_t ago = turns - turn;
       input_.last_turn = count_of(input_.tokens);
       for (int32_t word = words.begin - 1; word < words.end; ++word) {
-        if (word >= words.begin) places.emplace_hint(places.end(), word, count_of(input_.tokens));
+        if (word >= words.begin)
+          token_indices.emplace_hint(token_indices.end(), word, count_of(input_.tokens));
         auto& features = add_token(word < words.begin ? EncoderInput::kNone : context_.tokens[word].word,
                                    {Origin::kTurn, turn});
         features.add(Feature::kSource, history_.is_own(ago) ? 0 : 1);
@@ -143,7 +144,7 @@ class TokenBuilder {
       }
     }
     input_.sequences.push_back({0, count_of(input_.tokens)});
-    return places;
+    return token_indices;
   }
 
   void add_passages() {
@@ -183,7 +184,7 @@ class TokenBuilder {
       features.add(Feature::kSource, origin.kind == Origin::kField ? 3 : origin.index == 0 ? 2 : 4);
       features.add(Feature::kPlace, std::bit_width(static_cast<uint32_t>(word - words.begin)));
       if (!config_.overlap) continue;
-      // How much of the phrase stands in the history, and how much in the last turn.
+      // How much of the phrase occurs in the history, and how much in the last turn.
       const std::string phrase = phrase_of(context_, {word, std::min(words.end, word + 3)});
       features.add(Feature::kInHistory,
                    history_.all.overlap(phrase) / 2 * 3 + history_.last_turn.overlap(phrase) / 2);
@@ -241,10 +242,10 @@ EncoderInput::EncoderInput(const Context& context, const Symbols& symbols, const
   const History history(context, index);
 
   TokenBuilder token_builder(*this, context, symbols, config, history);
-  const std::map<int32_t, int32_t> places = token_builder.add_history();
+  const std::map<int32_t, int32_t> token_indices = token_builder.add_history();
   token_builder.add_passages();
   assign_output_ids(*this, context, symbols.lexicon().words, config.value_words);
-  add_row_features(*this, {history, places, values, numbers}, symbols, config);
+  add_row_features(*this, {history, token_indices, values, numbers}, symbols, config);
 }
 
 }  // namespace polymath::weave

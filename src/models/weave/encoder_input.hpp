@@ -20,10 +20,10 @@ struct EncoderInput {
   struct Entry {
     Origin origin;
     Word word = kNone;         ///< none for the mark before a turn, and for an empty cell
-    int32_t output_id = kPad;  ///< that copying it gives
+    int32_t output_id = kPad;  ///< what copying it emits
     bool copyable = false;
     bool is_value = false;
-    int32_t embedded_as = kPad;  ///< the word of the vocabulary that it is read as
+    int32_t embedded_as = kPad;  ///< its row of the word embeddings
     int32_t label = 0;           ///< a cell's own, or that of the cell which a token spells
   };
   struct Token : Entry {

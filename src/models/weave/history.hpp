@@ -8,13 +8,13 @@
 #include "samples/context.hpp"
 #include "text/names.hpp"
 
-// What the turns before a sample say of its knowledge.
+// Matches between a sample's history and its knowledge.
 namespace polymath::weave {
 
 /// A spelling without its letter case, and with underscores as spaces.
 std::string normalized(std::string_view spelling);
 
-/// The runs of four bytes in some texts: a measure of likeness that needs no words.
+/// The byte 4-grams of some texts: a similarity measure that needs no tokenizer.
 class Shingles {
  public:
   void add(std::string_view text);
@@ -51,7 +51,7 @@ class History {
   bool is_own(int32_t ago) const;
 
   std::vector<Mention> mentions;  ///< of each value
-  std::vector<Named> named;       ///< in the order said
+  std::vector<Named> named;       ///< in order of occurrence
   std::vector<Amount> amounts;    ///< of the other side's latest turn with any, unless that is long past
   Shingles last_turn;
   Shingles asked_earlier;  ///< the other side's two turns before that

@@ -21,15 +21,15 @@ Weave::Weave(Config config, const Lexicon& lexicon)
 
 // Multiplications, roughly, in units of the width.
 double Weave::cost(const IndexEntry& sample) const {
-  const int64_t tokens = std::min<int64_t>(sample.history_words, config_.history_words) +
-                         std::min<int64_t>(sample.passage_words, config_.text_words + config_.infobox_words);
+  const int64_t tokens =
+      std::min<int64_t>(sample.history_words, config_.history_words) + sample.passage_words;
   const int64_t cells = sample.cells + sample.triples;
   const int64_t steps = std::min<int64_t>(sample.response_words + 1, config_.response_words);
   return static_cast<double>((6 * tokens + 4 * cells + 17 * steps) * config_.hidden +
                              steps * (lexicon_.words.size() + 5 * (tokens + cells)));
 }
 
-// In training each member answers for itself, or they would lean on one another and make the same mistakes.
+// In training each member has its own loss, or they would co-adapt and make the same mistakes.
 Tensor Weave::log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const {
   std::vector<Tensor> each;
   for (const Network& member : members_) {

@@ -10,9 +10,9 @@
 namespace polymath::weave {
 namespace {
 
-// A word is one embedding among the many of its features, and must not drown in them.
+// A word is one embedding among the many of its features, and must not be swamped by them.
 constexpr double kWordGain = 3;
-// Generating starts as likely as 150 entries together.
+// At initialization, generating is as likely as 150 entries together.
 constexpr double kGenerateBias = 5;
 
 ops::AttentionOptions attention_of(const Config& config) {
@@ -21,40 +21,12 @@ ops::AttentionOptions attention_of(const Config& config) {
 
 }  // namespace
 
-Network::Network(ParameterSet& parameters, const std::string& name, const Symbols& symbols,
-                 const Config& config)
-    : config_(config),
-      hidden_(config.hidden),
-      words_(parameters, name + "words", symbols.lexicon().words.size(), hidden_),
-      symbols_(parameters, name + "symbols", symbols.size(), hidden_),
-      forward_gru_(parameters, name + "ahead", "", hidden_, hidden_ / 2),
-      backward_gru_(parameters, name + "back", "", hidden_, hidden_ / 2),
-      token_norm_(parameters, name + "token_norm", hidden_),
-      summary_(parameters, name + "summary", hidden_, hidden_, Bias::kYes),
-      mention_(parameters, name + "mention", hidden_, hidden_, Bias::kNo, 0.5),
-      comparison_(parameters, name + "comparison", hidden_, hidden_, Bias::kNo, 0.5),
-      question_(parameters, name + "question", hidden_, hidden_, Bias::kNo),
-      cell_in_(parameters, name + "cell_in", hidden_, hidden_, Bias::kYes, 2),
-      cell_query_(parameters, name + "cell_query", hidden_, hidden_, Bias::kYes),
-      from_cells_(parameters, name + "from_cells", hidden_, hidden_, Bias::kNo),
-      token_query_(parameters, name + "token_query", hidden_, hidden_, Bias::kYes),
-      from_tokens_(parameters, name + "from_tokens", hidden_, hidden_, Bias::kNo),
-      row_norm_(parameters, name + "row_norm", hidden_),
-      row_in_(parameters, name + "row_in", hidden_, hidden_, Bias::kYes),
-      row_out_(parameters, name + "row_out", hidden_, hidden_, Bias::kYes),
-      cell_out_(parameters, name + "cell_out", hidden_, hidden_, Bias::kNo),
-      cell_norm_(parameters, name + "cell_norm", hidden_),
-      last_source_(parameters, name + "last_source", hidden_, hidden_, Bias::kNo),
-      decoder_(parameters, name + "decoder", "", hidden_, hidden_),
-      history_query_(parameters, name + "history_query", hidden_, hidden_, Bias::kYes),
-      from_history_(parameters, name + "from_history", hidden_, hidden_, Bias::kNo),
-      reader_(parameters, name + "reader", hidden_, hidden_ + kFlags, Bias::kYes),
-      readout_in_(parameters, name + "readout_in", 2 * hidden_, 2 * hidden_, Bias::kYes),
-      readout_out_(parameters, name + "readout_out", 2 * hidden_, hidden_, Bias::kYes),
-      readout_norm_(parameters, name + "readout_norm", hidden_),
-      pointer_(parameters, name + "pointer", hidden_, hidden_ + kFlags + 1, Bias::kYes),
-      word_bias_(&parameters.add(name + "word_bias", {symbols.lexicon().words.size()},
-                                 {Initializer::kConstant, 0})) {}
+Network::Network(ParameterSet& parameters, std::string name, const Symbols& symbols, const Config& config)
+    : parameters_(parameters),
+      name_(std::move(name)),
+      config_(config),
+      words_(parameters, name_ + "words", symbols.lexicon().words.size(), hidden_),
+      symbols_(parameters, name_ + "symbols", symbols.size(), hidden_) {}
 
 Tensor Network::embed(const Items& items, const Dropouts& dropouts, std::string_view site) const {
   Tensor words = words_(items.words);
@@ -169,7 +141,7 @@ Tensor Network::log_probabilities(const WeaveBatch& batch, const Dropouts& dropo
       ops::target_log_probabilities(readout, *words_.table, word_bias_, batch.gold.words);
   const Tensor generate = routes.narrow(1, batch.width, 1) + generated.unsqueeze(1);
   const Tensor gold = at::cat({routes.narrow(1, 0, batch.width), generate}, 1) + batch.route_mask;
-  // The logarithm of their sum, by way of the softmax's one fused kernel.
+  // Their logsumexp, by way of the softmax's one fused kernel.
   const Tensor likeliest = gold.detach().argmax(1, true);
   return (gold.gather(1, likeliest) - gold.log_softmax(1).gather(1, likeliest)).squeeze(1);
 }

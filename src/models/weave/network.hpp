@@ -7,7 +7,7 @@
 
 namespace polymath::weave {
 
-/// The two rates of one step of training.
+/// One training step's dropout of hidden units, and of values' word embeddings.
 struct Dropouts {
   Dropout units;
   Dropout values;
@@ -27,12 +27,12 @@ class Network {
     Tensor readout;  ///< [steps, hidden], from which a word is generated
   };
 
-  Network(ParameterSet& parameters, const std::string& name, const Symbols& symbols, const Config& config);
+  Network(ParameterSet& parameters, std::string name, const Symbols& symbols, const Config& config);
 
   Memory encode(const WeaveBatch& batch, const Dropouts& dropouts) const;
   /// At each position of the gold responses.
   DecoderOutput teacher_force(const WeaveBatch& batch, const Memory& memory, const Dropouts& dropouts) const;
-  /// Of each target.
+  /// [targets].
   Tensor log_probabilities(const WeaveBatch& batch, const Dropouts& dropouts) const;
 
   /// Moves `states` on by one step each.
@@ -48,28 +48,45 @@ class Network {
                        const Dropouts& dropouts) const;
   Tensor score_entries(const Tensor& query, const Steps& steps, const Memory& memory) const;
 
+  ParameterSet& parameters_;
+  std::string name_;  ///< the prefix of its parameters' names
   const Config& config_;
-  int64_t hidden_;
+  int64_t hidden_ = config_.hidden;
   Embedding words_, symbols_;
-  Gru forward_gru_, backward_gru_;
-  LayerNorm token_norm_;
-  Linear summary_;
 
-  Linear mention_, comparison_, question_;
-  Linear cell_in_;
-  Linear cell_query_, from_cells_, token_query_, from_tokens_;
-  LayerNorm row_norm_;
-  Linear row_in_, row_out_;
-  Linear cell_out_;
-  LayerNorm cell_norm_;
+  // Token encoder.
+  Gru forward_gru_{parameters_, name_ + "ahead", "", hidden_, hidden_ / 2};
+  Gru backward_gru_{parameters_, name_ + "back", "", hidden_, hidden_ / 2};
+  LayerNorm token_norm_{parameters_, name_ + "token_norm", hidden_};
+  Linear summary_{parameters_, name_ + "summary", hidden_, hidden_, Bias::kYes};
 
-  Linear last_source_;
-  Gru decoder_;
-  Linear history_query_, from_history_;
-  Linear reader_, readout_in_, readout_out_;
-  LayerNorm readout_norm_;
-  Linear pointer_;
-  Parameter* word_bias_;
+  // Cell and row encoder.
+  Linear mention_{parameters_, name_ + "mention", hidden_, hidden_, Bias::kNo, 0.5};
+  Linear comparison_{parameters_, name_ + "comparison", hidden_, hidden_, Bias::kNo, 0.5};
+  Linear question_{parameters_, name_ + "question", hidden_, hidden_, Bias::kNo};
+  Linear cell_in_{parameters_, name_ + "cell_in", hidden_, hidden_, Bias::kYes, 2};
+  Linear cell_query_{parameters_, name_ + "cell_query", hidden_, hidden_, Bias::kYes};
+  Linear from_cells_{parameters_, name_ + "from_cells", hidden_, hidden_, Bias::kNo};
+  Linear token_query_{parameters_, name_ + "token_query", hidden_, hidden_, Bias::kYes};
+  Linear from_tokens_{parameters_, name_ + "from_tokens", hidden_, hidden_, Bias::kNo};
+  LayerNorm row_norm_{parameters_, name_ + "row_norm", hidden_};
+  Linear row_in_{parameters_, name_ + "row_in", hidden_, hidden_, Bias::kYes};
+  Linear row_out_{parameters_, name_ + "row_out", hidden_, hidden_, Bias::kYes};
+  Linear cell_out_{parameters_, name_ + "cell_out", hidden_, hidden_, Bias::kNo};
+  LayerNorm cell_norm_{parameters_, name_ + "cell_norm", hidden_};
+
+  // Decoder.
+  Linear last_source_{parameters_, name_ + "last_source", hidden_, hidden_, Bias::kNo};
+  Gru decoder_{parameters_, name_ + "decoder", "", hidden_, hidden_};
+  Linear history_query_{parameters_, name_ + "history_query", hidden_, hidden_, Bias::kYes};
+  Linear from_history_{parameters_, name_ + "from_history", hidden_, hidden_, Bias::kNo};
+  Linear reader_{parameters_, name_ + "reader", hidden_, hidden_ + kFlags, Bias::kYes};
+  Linear readout_in_{parameters_, name_ + "readout_in", 2 * hidden_, 2 * hidden_, Bias::kYes};
+  Linear readout_out_{parameters_, name_ + "readout_out", 2 * hidden_, hidden_, Bias::kYes};
+  LayerNorm readout_norm_{parameters_, name_ + "readout_norm", hidden_};
+  Linear pointer_{parameters_, name_ + "pointer", hidden_, hidden_ + kFlags + 1, Bias::kYes};
+  Parameter* word_bias_ =
+      &parameters_.add(name_ + "word_bias", {words_.table->shape().front()}, {Initializer::kConstant, 0});
 };
 
 }  // namespace polymath::weave

@@ -10,7 +10,7 @@ namespace polymath::weave {
 namespace {
 
 /// 0 for never, then 1 to 6, and coarser from there.
-int32_t level_of_age(int32_t ago) { return ago <= 6 ? ago : 7 + (ago - 7) / 4; }
+int32_t age_bucket(int32_t ago) { return ago <= 6 ? ago : 7 + (ago - 7) / 4; }
 
 /// The least and the greatest amount of a column.
 struct Extremes {
@@ -58,22 +58,23 @@ class RowFeatures {
   /// Gives a token the label of a cell that it spells, a row's name before any other, and the number of such
   /// cells in tables.
   void label_tokens() {
-    std::vector<int32_t> holders(history_.mentions.size());
+    std::vector<int32_t> cell_counts(history_.mentions.size());
     std::vector<int32_t> cell_of(history_.mentions.size(), EncoderInput::kNone);
     for (int32_t index = 0; index < std::ssize(input_.cells); ++index) {
-      if (input_.cells[index].origin.kind == Origin::kCell) ++holders[values_[index]];
+      if (input_.cells[index].origin.kind == Origin::kCell) ++cell_counts[values_[index]];
       int32_t& held = cell_of[values_[index]];
       if (held == EncoderInput::kNone || (is_name(index) && !is_name(held))) held = index;
     }
     for (const auto& [words, value] : history_.named) {
       for (int32_t word = words.begin; word < words.end; ++word) {
-        if (place_of(word) == EncoderInput::kNone) continue;
-        EncoderInput::Token& token = input_.tokens[place_of(word)];
+        if (index_of(word) == EncoderInput::kNone) continue;
+        EncoderInput::Token& token = input_.tokens[index_of(word)];
         const EncoderInput::Cell& cell = input_.cells[cell_of[value]];
         token.label = cell.label;
         token.features.add(cell.label);
         token.features.add(cell.label_name);
-        token.features.add(Feature::kSpellsCell, is_name(cell_of[value]) ? 0 : std::max(1, holders[value]));
+        token.features.add(Feature::kSpellsCell,
+                           is_name(cell_of[value]) ? 0 : std::max(1, cell_counts[value]));
       }
     }
   }
@@ -82,9 +83,9 @@ class RowFeatures {
     for (int32_t index = 0; index < std::ssize(input_.cells); ++index) {
       EncoderInput::Cell& cell = input_.cells[index];
       const History::Mention& mention = mention_of(index);
-      cell.mention = place_of(mention.token);
-      cell.features.add(Feature::kMentioned, level_of_age(mention.ago));
-      cell.features.add(Feature::kAsked, level_of_age(mention.asked_ago));
+      cell.mention = index_of(mention.token);
+      cell.features.add(Feature::kMentioned, age_bucket(mention.ago));
+      cell.features.add(Feature::kAsked, age_bucket(mention.asked_ago));
       fits_[cell.row].now += mention.ago == 1 ? 1 : 0;
       fits_[cell.row].ever += mention.asked_ago > 0 ? 1 : 0;
     }
@@ -95,7 +96,7 @@ class RowFeatures {
     int32_t latest = -1;
     for (EncoderInput::Row& row : input_.rows) {
       const History::Mention& mention = mention_of(row.cells.begin);
-      row.features.add(Feature::kNamed, level_of_age(mention.ago));
+      row.features.add(Feature::kNamed, age_bucket(mention.ago));
       if (mention.token > latest) input_.focus = row.cells.begin;
       latest = std::max(latest, mention.token);
     }
@@ -110,7 +111,7 @@ class RowFeatures {
     }
   }
 
-  /// Which way a comparison should go is for the network to read from the words around the amount.
+  /// Which way a comparison should go is for the network to infer from the words around the amount.
   void add_comparisons() {
     const auto& asked = history_.amounts;
     for (int32_t index = 0; index < std::ssize(input_.cells); ++index) {
@@ -122,7 +123,7 @@ class RowFeatures {
       };
       const History::Amount& nearest = *std::ranges::min_element(asked, {}, distance);
       EncoderInput::Cell& cell = input_.cells[index];
-      cell.compared = place_of(nearest.token);
+      cell.compared = index_of(nearest.token);
       const int32_t side = own == nearest.value ? 0 : (own < nearest.value ? 1 : 2);
       cell.features.add(Feature::kComparison, side + (distance(nearest) > 0.5 ? 3 : 0));
 
@@ -136,7 +137,7 @@ class RowFeatures {
     }
   }
 
-  /// After all that counts towards a row's fit.
+  /// Call it after the mentions and comparisons, which count towards a row's fit.
   void add_fits(bool with_ranks) {
     for (const auto& [table, rows] : tables_) {
       Fit best;
@@ -184,7 +185,7 @@ class RowFeatures {
     for (EncoderInput::Row& row : input_.rows) {
       const EncoderInput::Cell* link = links[values_[row.cells.begin]];
       if (link == nullptr) continue;
-      row.features.add(Feature::kLinked, level_of_age(named(link).ago));
+      row.features.add(Feature::kLinked, age_bucket(named(link).ago));
       row.features.add(symbols_.link({link->label, link->label_name}));
     }
   }
@@ -200,9 +201,9 @@ class RowFeatures {
   bool is_name(int32_t cell) const { return input_.rows[input_.cells[cell].row].cells.begin == cell; }
   const History::Mention& mention_of(int32_t cell) const { return history_.mentions[values_[cell]]; }
 
-  int32_t place_of(int32_t token) const {
-    const auto found = matches_.places.find(token);
-    return found == matches_.places.end() ? EncoderInput::kNone : found->second;
+  int32_t index_of(int32_t token) const {
+    const auto found = matches_.token_indices.find(token);
+    return found == matches_.token_indices.end() ? EncoderInput::kNone : found->second;
   }
 
   /// Rows of one name share a rank.

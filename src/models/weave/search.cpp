@@ -9,7 +9,7 @@ namespace polymath::weave {
 class Weave::Search final : public WordDecoder {
  public:
   Search(const Weave& model, const WeaveBatch& batch)
-      : model_(model), vocabulary_(model.symbols_.lexicon().words), batch_(batch) {
+      : model_(model), vocabulary_(model.lexicon_.words), batch_(batch) {
     for (const Network& member : model.members_)
       states_.push_back(memories_.emplace_back(member.encode(batch, {})).first_states);
     for (int64_t sample = 0; sample < std::ssize(batch.inputs); ++sample) {
@@ -20,7 +20,7 @@ class Weave::Search final : public WordDecoder {
 
   Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& words) override {
     std::vector<Row> rows;
-    StepWriter writer(batch_, std::ssize(parents), model_.config_.trail);
+    StepWriter writer(batch_, std::ssize(parents), model_.config_.copy_state);
     for (size_t index = 0; index < parents.size(); ++index) {
       Row& row = rows.emplace_back(rows_[parents[index]]);
       if (words[index] != kBegin) row.state.append(static_cast<int32_t>(words[index]));
@@ -30,8 +30,7 @@ class Weave::Search final : public WordDecoder {
     run_members(writer.finish({}), Ids(parents));
 
     const Tensor probabilities = at::cat({generated_, at::zeros({std::ssize(rows_), most_extended_})}, 1);
-    for (int64_t row = 0; row < std::ssize(rows_); ++row)
-      add_copies(row, ops::floats(probabilities) + row * probabilities.size(1));
+    for (int64_t row = 0; row < std::ssize(rows_); ++row) add_copies(row, ops::row_of(probabilities, row));
     return probabilities.log_();
   }
 
@@ -42,7 +41,7 @@ class Weave::Search final : public WordDecoder {
     OutputToken token{std::string(is_extended
                                       ? context.spelling(input.extended_words[word - vocabulary_.size()])
                                       : vocabulary_.spelling(static_cast<int32_t>(word)))};
-    float heaviest = is_extended ? -1 : ops::floats(generated_)[row * vocabulary_.size() + word];
+    float heaviest = is_extended ? -1 : ops::row_of(generated_, row)[word];
     for (int32_t index = 0; index < input.entries(); ++index) {
       const EncoderInput::Entry& entry = input.entry(index);
       if (!entry.copyable || entry.output_id != word || !is_clearly_likelier(routes_of(row)[index], heaviest))
@@ -86,7 +85,7 @@ class Weave::Search final : public WordDecoder {
   }
 
   /// The probability of a route that training masks counts as <unk>.
-  void add_copies(int64_t row, float* probabilities) const {
+  void add_copies(int64_t row, std::span<float> probabilities) const {
     const EncoderInput& input = input_of(row);
     for (const int32_t word : input.banned_words)
       probabilities[kUnknown] += std::exchange(probabilities[word], 0);

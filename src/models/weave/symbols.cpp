@@ -1,7 +1,5 @@
 #include "models/weave/symbols.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
 #include "common/text.hpp"
@@ -46,7 +44,7 @@ Symbols::Symbols(Lexicon lexicon)
 int32_t Symbols::name(std::string_view label) const { return first_name_ + names_.id(fold_case(label)); }
 
 Symbols::Label Symbols::column(std::string_view table, std::string_view column) const {
-  return {first_tag_ + lexicon_.tags.id(fmt::format("@{}.{}", table, column)), name(column)};
+  return {first_tag_ + lexicon_.tags.id(tag_of(table, column)), name(column)};
 }
 
 Symbols::Label Symbols::relation(std::string_view relation, bool to_head) const {

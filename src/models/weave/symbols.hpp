@@ -10,7 +10,7 @@
 
 namespace polymath::weave {
 
-/// The categorical features of a word, cell, row or step, besides its spelling. None of it depends on a
+/// The categorical features of a word, cell, row or step, besides its spelling. None depends on a
 /// language or on a particular table.
 enum class Feature : uint8_t {
   // Of a word of the history, a text or an infobox.
@@ -50,25 +50,9 @@ enum class Feature : uint8_t {
   // Of a step of the answer.
   kLastWord,
   kRun,
-  kListSaid,
+  kListEmitted,
   kListLeft,
   kCount
-};
-
-/// Symbols whose embeddings are summed. Zero is none.
-template <size_t kSize>
-class FeatureBag {
- public:
-  static constexpr int64_t kSlots = kSize;
-
-  void add(int32_t symbol) { symbols_.at(used_++) = symbol; }
-  /// A level past the last counts as the last.
-  void add(Feature feature, int64_t level);
-  const std::array<int32_t, kSize>& symbols() const { return symbols_; }
-
- private:
-  std::array<int32_t, kSize> symbols_{};
-  size_t used_ = 0;
 };
 
 /// The rows of the embedding table for all but words: the features' levels, then the labels that training
@@ -77,7 +61,7 @@ class Symbols {
  public:
   static constexpr int32_t kLevels = 12;
 
-  /// How a column, an infobox's key or a relation is known.
+  /// The symbols of a column, an infobox's key or a relation.
   struct Label {
     int32_t own = 0;   ///< within its table
     int32_t name = 0;  ///< wherever it stands, so that a renamed table keeps its meaning
@@ -113,9 +97,20 @@ class Symbols {
   int32_t first_table_, first_tag_, first_relation_, first_name_, first_link_;
 };
 
+/// Symbols whose embeddings are summed. Zero is none.
 template <size_t kSize>
-void FeatureBag<kSize>::add(Feature feature, int64_t level) {
-  add(Symbols::feature(feature, level));
-}
+class FeatureBag {
+ public:
+  static constexpr int64_t kSlots = kSize;
+
+  void add(int32_t symbol) { symbols_.at(used_++) = symbol; }
+  /// A level past the last counts as the last.
+  void add(Feature feature, int64_t level) { add(Symbols::feature(feature, level)); }
+  const std::array<int32_t, kSize>& symbols() const { return symbols_; }
+
+ private:
+  std::array<int32_t, kSize> symbols_{};
+  size_t used_ = 0;
+};
 
 }  // namespace polymath::weave

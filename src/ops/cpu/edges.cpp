@@ -1,11 +1,9 @@
-#include "ops/cpu/edges.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <vector>
 
-#include "ops/cpu/cloned.hpp"
-#include "ops/elements.hpp"
+#include "ops/cpu/kernels.hpp"
+#include "ops/cpu/parallel.hpp"
 
 // The loops over heads and over a head's width are only a vector or two long. So the paper's sizes get a copy
 // in which both are constants, and the loops become single instructions.
@@ -60,28 +58,29 @@ constexpr int64_t kPaperHeadWidth = 16;
 }
 
 [[gnu::always_inline]] inline void backward(const EdgeAttention& in, int64_t heads, int64_t head_width,
-                                            const float* to_sums, float* to_messages, float* to_scores) {
+                                            const float* grad_sums, float* grad_messages,
+                                            float* grad_scores) {
   const int64_t width = heads * head_width;
-  std::vector<float> to_weights;
+  std::vector<float> grad_weights;
   std::vector<float> means(heads);
   for (int64_t node = 0; node + 1 < std::ssize(in.starts); ++node) {
     const int64_t begin = in.starts[node];
     const int64_t end = in.starts[node + 1];
-    const float* to_sum = to_sums + node * width;
-    to_weights.resize((end - begin) * heads);
+    const float* grad_sum = grad_sums + node * width;
+    grad_weights.resize((end - begin) * heads);
     std::fill_n(means.data(), heads, 0.0F);
     for (int64_t edge = begin; edge < end; ++edge) {
       const float* message = in.messages + in.sources[edge] * width;
-      float* to_message = to_messages + in.sources[edge] * width;
+      float* grad_message = grad_messages + in.sources[edge] * width;
       for (int64_t head = 0; head < heads; ++head) {
         const float weight = in.weights[edge * heads + head];
         const int64_t first = head * head_width;
         float dot = 0;
 #pragma omp simd
-        for (int64_t i = 0; i < head_width; ++i) to_message[first + i] += weight * to_sum[first + i];
+        for (int64_t i = 0; i < head_width; ++i) grad_message[first + i] += weight * grad_sum[first + i];
 #pragma omp simd reduction(+ : dot)
-        for (int64_t i = 0; i < head_width; ++i) dot += to_sum[first + i] * message[first + i];
-        to_weights[(edge - begin) * heads + head] = dot;
+        for (int64_t i = 0; i < head_width; ++i) dot += grad_sum[first + i] * message[first + i];
+        grad_weights[(edge - begin) * heads + head] = dot;
         means[head] += weight * dot;
       }
     }
@@ -91,10 +90,10 @@ constexpr int64_t kPaperHeadWidth = 16;
 #pragma omp simd
       for (int64_t head = 0; head < heads; ++head) {
         const float slope = in.scores[sent + head] + in.scores[received + head] > 0 ? 1 : kLeak;
-        const float to_raw = slope * in.weights[edge * heads + head] *
-                             (to_weights[(edge - begin) * heads + head] - means[head]);
-        to_scores[sent + head] += to_raw;
-        to_scores[received + head] += to_raw;
+        const float grad_raw = slope * in.weights[edge * heads + head] *
+                               (grad_weights[(edge - begin) * heads + head] - means[head]);
+        grad_scores[sent + head] += grad_raw;
+        grad_scores[received + head] += grad_raw;
       }
     }
   }
@@ -114,12 +113,12 @@ POLYMATH_CLONED void edges_forward(const EdgeAttention& attention, float* sums) 
   }
 }
 
-POLYMATH_CLONED void edges_backward(const EdgeAttention& attention, const float* to_sums, float* to_messages,
-                                    float* to_scores) {
+POLYMATH_CLONED void edges_backward(const EdgeAttention& attention, const float* grad_sums,
+                                    float* grad_messages, float* grad_scores) {
   if (has_paper_sizes(attention)) {
-    backward(attention, kPaperHeads, kPaperHeadWidth, to_sums, to_messages, to_scores);
+    backward(attention, kPaperHeads, kPaperHeadWidth, grad_sums, grad_messages, grad_scores);
   } else {
-    backward(attention, attention.heads, attention.head_width, to_sums, to_messages, to_scores);
+    backward(attention, attention.heads, attention.head_width, grad_sums, grad_messages, grad_scores);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <numeric>
 #include <vector>
 
-#include "ops/cpu/cloned.hpp"
 #include "ops/cpu/parallel.hpp"
 
 namespace polymath::ops::cpu {
@@ -59,7 +58,7 @@ POLYMATH_CLONED void update_piece(const AdamUpdate kernel, int64_t begin, int64_
   for (int64_t i = begin; i < end; ++i) kernel.update(i);
   if (kernel.average == nullptr) return;
 #pragma omp simd
-  for (int64_t i = begin; i < end; ++i) kernel.follow(i);
+  for (int64_t i = begin; i < end; ++i) kernel.update_average(i);
 }
 
 }  // namespace

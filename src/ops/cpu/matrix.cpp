@@ -4,7 +4,6 @@
 #include <new>
 #include <vector>
 
-#include "ops/cpu/cloned.hpp"
 #include "ops/cpu/parallel.hpp"
 #include "ops/cpu/tiles.hpp"
 
@@ -13,7 +12,7 @@ namespace {
 
 constexpr std::align_val_t kCacheLine{64};
 
-/// Calls `body(begin, end)` on pieces of [0, count), on several threads if the product is worth them.
+/// Calls `body(begin, end)` on pieces of [0, count), on several threads if the matmul is worth them.
 template <class Body>
 void in_pieces(int64_t count, int64_t piece, Extents extents, const Body& body) {
   constexpr int64_t kWorthThreads = 1 << 21;
@@ -53,18 +52,18 @@ POLYMATH_CLONED void add_scaled_rows(View left, View right, Extents extents, Tar
 
 /// Whole panels of a row-major right-hand side are used where they lie, in bands of as many rows as the
 /// hardware can prefetch.
-void add_in_place(const Product& product) {
+void add_in_place(const Matmul& matmul) {
   static constexpr int64_t kBand = 32;
-  const auto [left, right, extents, out] = product;
+  const auto [left, right, extents, out] = matmul;
   const int64_t width = tiles().panel_width;
   const int64_t whole = extents.columns - extents.columns % width;
   in_pieces(whole, std::max(width, whole / width / threads() * width), extents,
-            [&product, width](int64_t begin, int64_t end) {
-              for (int64_t k = 0; k < product.extents.depth; k += kBand) {
-                const Extents band{product.extents.rows, std::min(kBand, product.extents.depth - k), width};
+            [&matmul, width](int64_t begin, int64_t end) {
+              for (int64_t k = 0; k < matmul.extents.depth; k += kBand) {
+                const Extents band{matmul.extents.rows, std::min(kBand, matmul.extents.depth - k), width};
                 for (int64_t column = begin; column < end; column += width) {
-                  tiles().add_panel({product.left.from(0, k), product.right.from(k, column), band,
-                                     product.out.from(0, column)});
+                  tiles().add_panel({matmul.left.from(0, k), matmul.right.from(k, column), band,
+                                     matmul.out.from(0, column)});
                 }
               }
             });

@@ -22,7 +22,7 @@ __global__ void each_weight(AdamUpdate kernel, int64_t weights) {
   const int64_t i = thread_number();
   if (i >= weights) return;
   kernel.update(i);
-  if (kernel.average != nullptr) kernel.follow(i);
+  if (kernel.average != nullptr) kernel.update_average(i);
 }
 
 /// Combines one value from each thread of the block, and gives all of them the result.
