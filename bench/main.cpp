@@ -7,7 +7,7 @@
 #include "common/stopwatch.hpp"
 #include "configuration/configuration.hpp"
 #include "decoding/search.hpp"
-#include "distributed/device.hpp"
+#include "distributed/world.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath::bench {

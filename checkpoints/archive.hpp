@@ -33,8 +33,7 @@ class ArchiveWriter {
 
   /// Beside the path, then flushed and renamed: the file is whole or absent.
   void write();
-  /// Copies the arrays that are not written yet, after which the owner may change its own. Any thread may
-  /// call it.
+  /// Copies the arrays not yet written, so that the owner may change its own. Any thread may call it.
   void release_buffers();
 
  private:

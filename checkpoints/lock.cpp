@@ -24,12 +24,7 @@ namespace {
 /// A process that was just killed takes a moment to go.
 constexpr double kSecondsToDie = 3;
 
-/// Empty if the file is gone.
-std::string contents_of(const Path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
+std::string contents_of(const Path& path) { return read_if_present(path).value_or(""); }
 
 std::map<int64_t, Path> locks_in(const Path& folder) {
   std::map<int64_t, Path> locks;

@@ -10,21 +10,18 @@ namespace polymath {
 /// Keeps a second job out of a folder, with no help from flock. The holder rewrites its lock file every
 /// second. A lock is taken over at once if its holder is seen to be dead, as it can be on the same host, and
 /// otherwise when the file has stood still for `patience` seconds. Clocks are never compared.
-class FolderLock {
+class FolderLock : boost::noncopyable {
  public:
   static constexpr double kPatience = 20;
 
   /// Refuses a folder that is in use.
   explicit FolderLock(const Path& folder, double patience = kPatience);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
   /// Throws if another job has taken over, as it may while this one is suspended.
   void confirm() const;
 
-  /// Whether the folder has a lock that was renewed lately, by this host's clock: a hint for people, not a
-  /// guard.
+  /// Whether the folder's lock was renewed lately, by this host's clock. It is a hint, not a guard.
   static bool seems_held(const Path& folder);
 
  private:

@@ -23,11 +23,9 @@ class CheckpointStore {
   /// false if the run has none, and refuses a run whose every one is damaged.
   bool load_newest(const std::function<void(const ArchiveReader&)>& load) const;
 
-  /// Writes in the background: the best model if there is a new one, then the checkpoint. Only then do old
-  /// ones go.
+  /// In the background, writes any new best model, then the checkpoint, and then removes old ones.
   void save(int64_t step, Archive checkpoint, std::optional<Archive> best);
-  /// Call it before changing the memory that `save` was given. It waits only for a copy of what is not
-  /// written yet.
+  /// Call it before changing the memory that `save` was given. It copies what is not yet written.
   void release_buffers();
   /// Throws what a finished write threw.
   void poll();

@@ -1,7 +1,6 @@
-#include "sharding/knowledge_file.hpp"
-
 #include "common/hash.hpp"
 #include "common/json.hpp"
+#include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
 
 namespace polymath {

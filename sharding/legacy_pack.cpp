@@ -1,10 +1,5 @@
 #include "sharding/legacy_pack.hpp"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
-#include <algorithm>
-#include <utility>
-
 namespace polymath {
 namespace {
 

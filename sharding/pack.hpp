@@ -2,13 +2,17 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "common/hdf5.hpp"
-#include "samples/coverage.hpp"
+#include "knowledge/store.hpp"
 #include "samples/dataset.hpp"
 #include "samples/lexicon_builder.hpp"
+#include "samples/stream.hpp"
+
+// Shared knowledge on disk: the group `knowledge` of a pack, and of the copy that a run keeps.
 
 namespace polymath {
 
@@ -31,8 +35,7 @@ bool is_pack(const Path& path);
 
 class Pack {
  public:
-  /// Checks a small pack whole. A large one is checked as it is read, so that a rank reads only what it
-  /// needs.
+  /// Checks a small pack whole, and a large one as it is read, so that a rank reads only what it needs.
   explicit Pack(const Path& path);
 
   const Lexicon& lexicon() const { return lexicon_; }
@@ -55,5 +58,13 @@ class Pack {
   std::shared_ptr<const KnowledgeStore> knowledge_;
   std::string knowledge_fingerprint_;
 };
+
+/// Returns a hash of the content, in which the names of files and the numbers of lines have no part.
+uint64_t write_store(hdf5::File& file, const KnowledgeStore& store);
+KnowledgeStore read_store(const hdf5::File& file);
+
+void write_knowledge_file(const Path& path, const KnowledgeStore& store);
+/// Nothing if there is no such file, or it holds other knowledge.
+std::optional<KnowledgeStore> read_knowledge_file(const Path& path, std::string_view fingerprint);
 
 }  // namespace polymath

@@ -3,7 +3,6 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "sharding/knowledge_file.hpp"
 #include "sharding/legacy_pack.hpp"
 #include "sharding/pack.hpp"
 

@@ -3,7 +3,6 @@
 #include "dialogue/corpus.hpp"
 #include "dialogue/jsonl.hpp"
 #include "samples/stream.hpp"
-#include "sharding/knowledge_file.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
 

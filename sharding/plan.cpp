@@ -1,6 +1,5 @@
 #include "sharding/plan.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <queue>
 

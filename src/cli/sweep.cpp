@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "common/signals.hpp"
 #include "common/text.hpp"
-#include "sweep/results.hpp"
 #include "sweep/runner.hpp"
 #include "sweep/status.hpp"
 

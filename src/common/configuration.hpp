@@ -13,8 +13,7 @@ inline std::string read_toml_text(const Path& file) { return read_file(file, 1U 
 
 enum class UnknownKeys : bool { kRefuse, kIgnore };
 
-/// Reads TOML, then the KEY=VALUE `overrides`, into the fields of `settings`. Errors name `source` and the
-/// line.
+/// Reads TOML, then the KEY=VALUE `overrides`, into `settings`. Errors name `source` and the line.
 void apply_configuration(const Settings& settings, const std::string& toml, const std::string& source,
                          const std::vector<std::string>& overrides, UnknownKeys unknown);
 

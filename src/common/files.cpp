@@ -3,14 +3,18 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <random>
+#include <sstream>
 
 #include "common/errors.hpp"
+#include "common/text.hpp"
 
 namespace polymath {
+
 namespace fs = std::filesystem;
 namespace {
 
@@ -39,6 +43,11 @@ std::string read_file(const Path& path, size_t limit) {
   }
   if (stream.bad()) fail("cannot read {}: {}", path.string(), std::strerror(errno));
   return bytes;
+}
+
+std::optional<std::string> read_if_present(const Path& path) {
+  const std::ifstream stream(path, std::ios::binary);
+  return stream ? std::optional((std::ostringstream() << stream.rdbuf()).str()) : std::nullopt;
 }
 
 void refuse_to_replace(const Path& input, const Path& output) {
@@ -129,6 +138,24 @@ void write_lines(const Path& path, const std::vector<std::string>& lines) {
   StagedFile file(path);
   for (const std::string& line : lines) file.append(line + "\n");
   file.commit();
+}
+
+std::string extension_of(const Path& path) { return fold_case(path.extension().string()); }
+
+std::vector<Path> files_in(const Path& folder, std::span<const std::string_view> extensions, Depth depth) {
+  std::vector<Path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    const bool litter = name.starts_with('.') || name.starts_with("~$");
+    if (litter || depth == Depth::kTop) entry.disable_recursion_pending();
+    const bool wanted =
+        extensions.empty() || std::ranges::find(extensions, extension_of(entry->path())) != extensions.end();
+    if (wanted && !litter && !entry->is_directory()) files.push_back(entry->path());
+  }
+  if (error) refuse("{}: {}", folder.string(), error.message());
+  std::ranges::sort(files);
+  return files;
 }
 
 }  // namespace polymath

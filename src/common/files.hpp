@@ -1,7 +1,11 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <filesystem>
 #include <fstream>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,11 +20,13 @@ std::ifstream open_input(const Path& path);
 /// A whole file of at most `limit` bytes.
 std::string read_file(const Path& path, size_t limit);
 
+/// For our own files, which another process may remove at any moment.
+std::optional<std::string> read_if_present(const Path& path);
+
 /// Refuses an output that is one of the command's own inputs.
 void refuse_to_replace(const Path& input, const Path& output);
 
-/// Refuses, before any work, an output that is one of the inputs or, if this process `writes` it, cannot be
-/// written.
+/// Refuses an output that is one of the inputs or, if this process `writes` it, cannot be written.
 void check_output(const Path& output, const std::vector<Path>& inputs, bool writes);
 
 /// Makes what was written to a file or folder survive a power cut.
@@ -28,11 +34,9 @@ void flush_to_disk(const Path& path);
 
 /// A file that is written beside its place and renamed into it, so that readers see the old one or the whole
 /// new one. Without `commit` it leaves nothing, not even the folders that it made.
-class StagedFile {
+class StagedFile : boost::noncopyable {
  public:
   explicit StagedFile(const Path& target);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
   /// Where to write, for libraries that open the file themselves.
@@ -60,5 +64,14 @@ class StagedFile {
 void write_file(const Path& path, std::string_view bytes);
 
 void write_lines(const Path& path, const std::vector<std::string>& lines);
+
+/// With its dot, in lower case.
+std::string extension_of(const Path& path);
+
+enum class Depth : bool { kTop, kAll };
+
+/// A folder's files with one of these extensions, or with any if none is given, sorted. It skips what file
+/// managers and editors leave behind, such as `._prices.csv` and `~$prices.csv`.
+std::vector<Path> files_in(const Path& folder, std::span<const std::string_view> extensions, Depth depth);
 
 }  // namespace polymath

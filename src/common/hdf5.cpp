@@ -7,9 +7,6 @@
 #include <cerrno>
 #include <cstring>
 #include <mutex>
-#include <utility>
-
-#include "common/errors.hpp"
 
 namespace polymath::hdf5 {
 namespace {
@@ -55,7 +52,7 @@ hid_t type_of(Element element) {
 }  // namespace
 
 /// Owns an identifier, and knows how to word a failure of its file.
-struct Handle {
+struct Handle : boost::noncopyable {
   struct Subject {
     std::string file;
     std::string_view format;
@@ -63,8 +60,6 @@ struct Handle {
   };
 
   Handle(Subject of, hid_t identifier) : subject(std::move(of)), id(check(identifier)) {}
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
   ~Handle() {
     const Turn turn;
     if (id >= 0 && !(subject.writing && write_failed)) H5Idec_ref(id);
@@ -84,8 +79,7 @@ struct Handle {
 
   Subject subject;
   hid_t id;
-  /// The library corrupts its heap when it closes what it could not write, so that is left open. The process
-  /// is about to end anyway.
+  /// The library corrupts its heap when it closes a file that it could not write, so that stays open.
   static inline bool write_failed = false;
 };
 

@@ -10,7 +10,6 @@
 #include <limits>
 
 #include "common/errors.hpp"
-#include "common/json_stream.hpp"
 #include "common/lines.hpp"
 #include "common/text.hpp"
 
@@ -116,11 +115,11 @@ class TreeBuilder {
 /// Where the parser stands in a file.
 struct Cursor {
   std::string file;
-  int64_t line = 1;
+  int64_t line = 1, column = 0;
   size_t bytes_in_item = 0;
 
   [[noreturn]] void refuse(std::string_view reason) const {
-    polymath::refuse("{}:{}: {}", file, line, reason);
+    polymath::refuse("{}:{}: column {}: {}", file, line, column, reason);
   }
 };
 
@@ -131,6 +130,7 @@ struct TrackedBytes : std::istreambuf_iterator<char> {
   TrackedBytes& operator++() {
     const auto byte = static_cast<unsigned char>(**this);
     cursor->line += byte == '\n' ? 1 : 0;
+    cursor->column = byte == '\n' ? 0 : cursor->column + 1;
     if (byte == 0 || byte >= 0xFE) cursor->refuse(kNotUtf8);
     if (++cursor->bytes_in_item > kLongestLine)
       cursor->refuse(fmt::format("the item is longer than the limit of {} MiB", kLongestLine >> 20U));
@@ -142,7 +142,7 @@ struct TrackedBytes : std::istreambuf_iterator<char> {
 /// Gives away the root's items as they are finished.
 class ItemBuilder final : public TreeBuilder {
  public:
-  using Take = std::function<void(const JsonValue&, int64_t)>;
+  using Take = std::function<void(JsonValue, int64_t)>;
 
   ItemBuilder(JsonValue& root, Cursor& cursor, const Take& take)
       : TreeBuilder(root), root_(root), cursor_(cursor), take_(take) {}
@@ -162,7 +162,7 @@ class ItemBuilder final : public TreeBuilder {
 
   bool hand_over() {
     if (depth() != 1) return true;
-    for (const JsonValue& item : root_.items) take_(item, line_);
+    for (JsonValue& item : root_.items) take_(std::move(item), line_);
     root_.items.clear();
     cursor_.bytes_in_item = 0;
     return true;
@@ -210,9 +210,8 @@ JsonDocument::JsonDocument(std::string_view text, std::string file, std::optiona
          before.size() - before.rfind('\n'), builder.error);
 }
 
-void stream_json_items(const Path& file, const std::function<void(const JsonValue&, int64_t)>& take) {
-  std::ifstream stream = open_input(file);
-  Cursor cursor{file.string()};
+void stream_json_items(std::istream& stream, const std::string& file, const ItemBuilder::Take& take) {
+  Cursor cursor{file};
   JsonValue root;
   ItemBuilder builder(root, cursor, take);
   if (nlohmann::json::sax_parse(TrackedBytes{{stream}, &cursor}, TrackedBytes{}, &builder)) return;

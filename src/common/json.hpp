@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 
 // JSON as users' data needs it: members stay in order, numbers keep their spelling, a repeated key is an
 // error, and every refusal names the file and the place in it.
+
 namespace polymath {
 
 inline constexpr size_t kDeepestJson = 64;
@@ -65,12 +67,12 @@ class Json {
   const JsonValue* value_;
 };
 
-class JsonDocument {
+class JsonDocument : boost::noncopyable {
  public:
   /// Parses the whole of a file, or just one `line` of it.
   JsonDocument(std::string_view text, std::string file, std::optional<int64_t> line = std::nullopt);
-  JsonDocument(const JsonDocument&) = delete;
-  JsonDocument& operator=(const JsonDocument&) = delete;
+  /// Of a streamed item, whose refusals start with `place`.
+  JsonDocument(JsonValue item, std::string place) : file_(std::move(place)), root_(std::move(item)) {}
 
   Json root() const& { return {*this, root_}; }
   Json root() const&& = delete;
@@ -116,5 +118,9 @@ class JsonObject {
  private:
   std::string members_;
 };
+
+/// Streams the items of a file's top-level list or object, each with the line that it starts on.
+void stream_json_items(std::istream& stream, const std::string& file,
+                       const std::function<void(JsonValue item, int64_t line)>& take);
 
 }  // namespace polymath

@@ -1,14 +1,31 @@
 #pragma once
 
+#include <boost/describe.hpp>
+#include <boost/mp11/algorithm.hpp>
+
 #include <string>
 #include <string_view>
 
 #include "common/json.hpp"
 
-// JSON for a struct whose `fields(visit)` calls `visit(key, field)` on each member. An empty optional is left
-// out, an empty string is null, and a missing key leaves the member's default.
+// JSON for the members that BOOST_DESCRIBE_STRUCT lists, under their names. An empty optional is left out, an
+// empty string is null, and a missing key leaves the member's default.
 
 namespace polymath {
+
+/// Calls `visit(name, field)`. The fields of a described member count as the record's own.
+template <class Record>
+void for_each_field(Record& record, const auto& visit) {
+  namespace describe = boost::describe;
+  boost::mp11::mp_for_each<describe::describe_members<Record, describe::mod_public>>([&](auto member) {
+    auto& field = record.*member.pointer;
+    if constexpr (describe::has_describe_members<std::remove_reference_t<decltype(field)>>()) {
+      for_each_field(field, visit);
+    } else {
+      visit(member.name, field);
+    }
+  });
+}
 
 template <class T>
 void read_field(const Json& json, T& field) {
@@ -31,7 +48,7 @@ template <class Record>
 Record record_from(const Json& json) {
   Record record;
   for (const Json& member : json.members()) {
-    record.fields([&](std::string_view key, auto& field) {
+    for_each_field(record, [&](std::string_view key, auto& field) {
       if (key == member.key()) read_field(member, field);
     });
   }
@@ -39,7 +56,7 @@ Record record_from(const Json& json) {
 }
 
 JsonObject json_of(auto record, JsonObject json = {}) {
-  record.fields([&]<class T>(std::string_view key, const T& field) {
+  for_each_field(record, [&]<class T>(std::string_view key, const T& field) {
     if constexpr (requires { field.has_value(); }) {
       if (field) json.add(key, *field);
     } else if constexpr (std::is_same_v<T, std::string>) {

@@ -11,19 +11,6 @@
 #include "common/text.hpp"
 
 namespace polymath::log {
-namespace {
-
-/// A message may hold the user's keys and file names.
-std::string printable_lines(std::string_view message) {
-  std::string shown;
-  for (size_t end = message.find('\n'); end != std::string_view::npos; end = message.find('\n')) {
-    shown += printable(message.substr(0, end)) + '\n';
-    message.remove_prefix(end + 1);
-  }
-  return shown + printable(message);
-}
-
-}  // namespace
 
 void start(int rank) {
   auto logger =

@@ -20,9 +20,6 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-Progress::Progress(std::string label, std::string unit, int64_t total, int64_t done)
-    : label_(std::move(label)), unit_(std::move(unit)), total_(total), done_at_start_(done) {}
-
 Progress::~Progress() { log::show_status(""); }
 
 void Progress::update(int64_t done, std::string_view note) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +18,11 @@ struct Span {
 
 /// A size as a pack's arrays hold it.
 int32_t count_of(const auto& items) { return static_cast<int32_t>(std::size(items)); }
+
+void sort_distinct(auto& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
 
 template <class T>
 std::span<const T> slice(const std::vector<T>& items, Span span) {

@@ -1,10 +1,11 @@
 #include "common/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unicode/uchar.h>
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "common/utf8.hpp"
 
@@ -66,6 +67,12 @@ std::vector<std::string_view> split_on_blanks(std::string_view text) {
   return pieces;
 }
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto line : std::views::split(text, '\n')) lines.emplace_back(line.begin(), line.end());
+  return text.empty() ? std::vector{text} : lines;
+}
+
 std::string fold_case(std::string_view text) {
   std::string folded(text);
   for (size_t offset = 0; offset < text.size();) {
@@ -96,10 +103,21 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string printable_lines(std::string_view text) {
+  return fmt::to_string(fmt::join(split_lines(text) | std::views::transform(printable), "\n"));
+}
+
 std::string quote(std::string_view text) {
   size_t end = 0;
   while (end < std::min(text.size(), kLongestQuotation)) next_character(text, end);
   return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
+}
+
+std::string csv_field(std::string_view text) {
+  if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(text);
+  std::string field = "\"";
+  for (const char byte : text) field.append(byte == '"' ? 2 : 1, byte);
+  return field + '"';
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {

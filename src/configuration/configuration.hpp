@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,14 +13,12 @@
 namespace polymath {
 
 /// Every setting of a run. It cannot move, since `keys` points into it.
-struct Configuration {
+struct Configuration : boost::noncopyable {
   /// Reads TOML, then the KEY=VALUE `overrides`. Errors name `source` and the line.
   Configuration(const std::string& toml, const std::string& source,
                 const std::vector<std::string>& overrides = {});
   Configuration(const Path& file, const std::vector<std::string>& overrides)
       : Configuration(read_toml_text(file), file.string(), overrides) {}
-  Configuration(const Configuration&) = delete;
-  Configuration& operator=(const Configuration&) = delete;
 
   /// With the length of an answer settled.
   SearchSettings search() const { return search_keys.for_responses_of(model.limits().response_words); }

@@ -2,9 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <algorithm>
-#include <array>
-
 #include "common/hash.hpp"
 
 namespace polymath {

@@ -1,8 +1,5 @@
 #include "decoding/search.hpp"
 
-#include <algorithm>
-#include <limits>
-#include <optional>
 #include <utility>
 
 #include "common/hash.hpp"
@@ -136,8 +133,7 @@ std::vector<Hypothesis> beam_search(Decoder& decoder, int64_t samples, const Sea
   return best;
 }
 
-/// Systematic sampling: draws at even steps of the cumulative probability, which varies less than drawing
-/// each alone.
+/// Systematic sampling: even steps of cumulative probability vary less than independent draws.
 template <class Take>
 void sample_systematically(int64_t draws, double offset, std::span<const float> probabilities, Take take) {
   double total = 0;

@@ -1,3 +1,3 @@
 polymath_library(dialogue
-  corpus.cpp dialogue_reader.cpp jsonl.cpp messages.cpp split.cpp
+  corpus.cpp dialogue_reader.cpp jsonl.cpp messages.cpp
   PUBLIC polymath::common)

@@ -12,8 +12,7 @@ namespace polymath {
 /// Which of the user's dialogues make each split.
 class Corpus {
  public:
-  /// `source` is a JSON Lines file or a folder of them. A split that it lacks is drawn from the training
-  /// dialogues with `seed`.
+  /// `source` is a JSON Lines file or a folder of them. Missing splits are drawn from train with `seed`.
   explicit Corpus(const Path& source, int64_t seed = 1);
 
   const DialogueFiles& split(std::string_view name) const;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "dialogue/messages.hpp"
 
 namespace polymath {
 namespace {

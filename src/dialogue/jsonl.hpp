@@ -14,8 +14,7 @@ inline constexpr size_t kMostCells = 20'000;
 inline constexpr size_t kMostTables = 1'000;
 inline constexpr size_t kMostCellsInRow = 1'000;
 
-/// Takes `turns`, or a chat log's `messages`, which need no id. Refuses anything that the format does not
-/// allow, naming the place.
+/// Takes `turns`, or a chat log's `messages`, which need no id. A refusal names the place.
 Dialogue parse_dialogue(const Json& json, std::string_view default_id = "");
 
 /// Counts a dialogue's turns, tables and cells as its parts come, and refuses one too many.
@@ -40,5 +39,10 @@ std::vector<Attribute> parse_attributes(const Json& json);
 
 /// One line, without its line break.
 std::string format_dialogue(const Dialogue& dialogue);
+
+/// Adds a chat log's `messages` to a dialogue. Each one that has text becomes a turn.
+void add_messages(const std::vector<Json>& messages, Dialogue& dialogue);
+
+void append(Knowledge& all, Knowledge more);
 
 }  // namespace polymath

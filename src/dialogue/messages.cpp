@@ -1,4 +1,3 @@
-#include "dialogue/messages.hpp"
 
 #include <fmt/format.h>
 

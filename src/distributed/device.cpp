@@ -1,5 +1,3 @@
-#include "distributed/device.hpp"
-
 #include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
@@ -10,6 +8,7 @@
 
 #include "common/log.hpp"
 #include "distributed/collective.hpp"
+#include "distributed/world.hpp"
 
 namespace polymath {
 

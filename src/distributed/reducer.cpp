@@ -19,7 +19,7 @@ GradientReducer::GradientReducer(const ParameterSet& parameters, Collective& col
   }
 }
 
-void GradientReducer::send_settled() {
+void GradientReducer::send_ready() {
   while (sent_ < buckets_.size() && std::ranges::all_of(buckets_[sent_].members, &Parameter::gradient_ready))
     collective_.start_sum(buckets_[sent_++].gradients);
   collective_.make_progress();

@@ -14,7 +14,7 @@ class GradientReducer {
   GradientReducer(const ParameterSet& parameters, Collective& collective, int64_t bucket_floats = 1 << 22);
 
   /// Starts the buckets whose gradients are ready. Call it during a step's last backward pass.
-  void send_settled();
+  void send_ready();
   /// Sends the rest and waits. A rank that had no sample calls only this.
   void finish();
 

@@ -180,9 +180,8 @@ ExitStatus run_on_ranks(const std::function<ExitStatus(World&)>& body) {
   World world;
   try {
     const ExitStatus status = body(world);
-    // mpirun ends the others as soon as one rank exits with 75, so none may leave while the first is still
-    // saving.
-    world.set_patience(0);
+    // mpirun kills all ranks once one exits with 75, so none may leave while the first is saving.
+    world.set_timeout(0);
     world.gather("");
     return status;
   } catch (const std::exception& error) {

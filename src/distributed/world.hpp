@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/errors.hpp"
+#include "distributed/device_settings.hpp"
 
 namespace polymath {
 
@@ -48,7 +49,7 @@ class World : boost::noncopyable {
   /// those that do not answer.
   void await(const std::function<bool()>& done, const std::function<void()>& give_up = {});
   /// The timeout of `await`; zero is none.
-  void set_patience(double seconds) { timeout_ = seconds; }
+  void set_timeout(double seconds) { timeout_ = seconds; }
 
   /// Ends the whole job with one message, however many ranks have met the error.
   [[noreturn]] void abort(const std::string& message, ExitStatus status) const;
@@ -68,5 +69,8 @@ class World : boost::noncopyable {
 
 /// Runs a command's body on this rank. An error on any rank ends them all.
 ExitStatus run_on_ranks(const std::function<ExitStatus(World&)>& body);
+
+/// Gives this rank its device, threads and kernels. Call it before building a model. Returns "cpu" or "cuda".
+std::string claim_device(World& world, const DeviceSettings& settings);
 
 }  // namespace polymath

@@ -2,10 +2,8 @@
 
 #include <unicode/uchar.h>
 
-#include <algorithm>
 #include <ranges>
 #include <unordered_map>
-#include <utility>
 
 #include "common/lines.hpp"
 #include "common/text.hpp"

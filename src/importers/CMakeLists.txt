@@ -1,5 +1,5 @@
 polymath_library(importers
-  archive.cpp convlab.cpp crosswoz.cpp demo.cpp glmp.cpp importers.cpp kdconv.cpp output.cpp python_literal.cpp
+  archive.cpp convlab.cpp crosswoz.cpp demo.cpp glmp.cpp importers.cpp kdconv.cpp output.cpp
   records.cpp risawoz.cpp smd.cpp source.cpp
   PUBLIC polymath::dialogue
   PRIVATE LibArchive::LibArchive)

@@ -9,7 +9,6 @@
 #include "common/text.hpp"
 #include "importers/crosswoz.hpp"
 #include "importers/formats.hpp"
-#include "importers/records.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {

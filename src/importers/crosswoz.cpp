@@ -6,7 +6,6 @@
 #include "common/text.hpp"
 #include "dialogue/jsonl.hpp"
 #include "importers/formats.hpp"
-#include "importers/records.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {

@@ -7,10 +7,9 @@
 #include <set>
 
 #include "common/errors.hpp"
-#include "common/json.hpp"
 #include "common/text.hpp"
+#include "dialogue/jsonl.hpp"
 #include "importers/formats.hpp"
-#include "importers/python_literal.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {
@@ -94,9 +93,7 @@ class FileReader {
       : file_(member.path.string()), stem_(member.path.stem().string()), output_(output), report_(report) {}
 
   void read(std::string_view text) {
-    while (!text.empty()) {
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
+    for (const std::string_view line : split_lines(text)) {
       ++line_;
       if (find_invalid_utf8(line) != std::string_view::npos || line.find('\0') != std::string_view::npos) {
         refuse("{}: these bytes are not UTF-8 text; save the file as UTF-8", place());
@@ -161,15 +158,13 @@ class FileReader {
     const size_t second = line.rfind('\t');
     draft_.dialogue.turns.push_back({Role::kUser, std::string(trim(line.substr(0, first)))});
     draft_.dialogue.turns.push_back({Role::kAssistant, std::string(trim(line.substr(first, second - first))),
-                                     parse_entities(line.substr(second + 1))});
+                                     gold_entities(line.substr(second + 1))});
   }
 
-  std::vector<std::string> parse_entities(std::string_view field) const {
+  std::optional<std::vector<std::string>> gold_entities(std::string_view field) const {
     try {
       const JsonDocument document(python_to_json(field), file_);
-      std::vector<std::string> entities;
-      for (const Json& entity : document.root().items()) entities.push_back(entity.spelling());
-      return entities;
+      return parse_entities(document.root());
     } catch (const InputError&) {
       refuse("{}: the third field must be a list such as ['a', 'b'], not {}", place(), quote(field));
     }

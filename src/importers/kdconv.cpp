@@ -9,7 +9,6 @@
 #include "common/text.hpp"
 #include "common/utf8.hpp"
 #include "importers/formats.hpp"
-#include "importers/records.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {

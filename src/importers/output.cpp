@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <ranges>
 
 #include "common/errors.hpp"
@@ -24,13 +23,6 @@ void check_line(const std::string& line, const std::string& place) {
   }
   const JsonDocument document(line, place);
   parse_dialogue(document.root());
-}
-
-std::string csv_field(std::string_view value) {
-  if (value.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(value);
-  std::string field = "\"";
-  for (const char byte : value) field.append(byte == '"' ? 2 : 1, byte);
-  return field + '"';
 }
 
 /// As `pack --tables` reads it: a column is repeated for each item of its longest list.

@@ -1,47 +1,45 @@
-#include "importers/records.hpp"
+#include <boost/interprocess/streams/bufferstream.hpp>
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <utility>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
+#include "importers/formats.hpp"
 
 namespace polymath {
 namespace {
 
-constexpr std::string_view kJsonSpace = " \t\r\n";
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kWords = {
+    {{"True", "true"}, {"False", "false"}, {"None", "null"}, {"nan", "null"}, {"NaN", "null"}}};
 
-/// The offset of the comma or bracket that ends the record at `offset`; the text's size if it is cut short.
-size_t end_of_record(std::string_view text, size_t offset) {
-  size_t depth = 0;
-  bool in_string = false;
-  for (; offset < text.size(); ++offset) {
-    const char byte = text[offset];
-    if (in_string) {
-      if (byte == '\\') ++offset;
-      in_string = byte != '"';
-    } else if (byte == '"') {
-      in_string = true;
-    } else if (byte == '[' || byte == '{') {
-      ++depth;
-    } else if (byte == ']' || byte == '}' || byte == ',') {
-      if (depth == 0) return offset;
-      if (byte != ',') --depth;
-    }
-  }
-  return text.size();
+/// Some corpora swapped their quotes without escaping apostrophes, so a string ends only before punctuation.
+bool may_follow_string(std::string_view rest) {
+  const size_t next = rest.find_first_not_of(' ');
+  return next == std::string_view::npos ||
+         std::string_view(",:]}").find(rest[next]) != std::string_view::npos;
 }
 
-/// Lets the parser name the fault in the record that follows the comma or bracket at `separator`, with the
-/// line and column that it has in the file.
-[[noreturn]] void refuse_after(std::string_view text, size_t separator, char opening,
-                               const std::string& file) {
-  const std::string_view before = text.substr(0, separator);
-  const int64_t line = 1 + std::ranges::count(before, '\n');
-  std::string rest(before.size() - (before.rfind('\n') + 1), ' ');
-  rest.append(1, opening).append(text.substr(separator + 1));
-  const JsonDocument document(rest, file, line);
-  refuse("{}:{}: not valid JSON: nothing follows the comma", file, line);
+/// Moves the string at the start of `rest` to the end of `json`.
+void move_string(std::string_view& rest, std::string& json) {
+  const char quote = rest[0];
+  json += '"';
+  for (rest.remove_prefix(1); !rest.empty(); rest.remove_prefix(1)) {
+    if (rest[0] == quote && may_follow_string(rest.substr(1))) {
+      rest.remove_prefix(1);
+      json += '"';
+      return;
+    }
+    if (rest[0] == '\\' && rest.size() > 1) {
+      rest.remove_prefix(1);
+      if (rest[0] != '\'') json += '\\';
+      json += rest[0] == 'x' ? "u00" : rest.substr(0, 1);
+    } else {
+      json += rest[0] == '"' ? "\\\"" : rest.substr(0, 1);
+    }
+  }
 }
 
 }  // namespace
@@ -49,46 +47,43 @@ size_t end_of_record(std::string_view text, size_t offset) {
 void for_each_record(std::string_view text, const Member& member, JsonKind kind, const RecordVisitor& visit) {
   const std::string file = member.path.string();
   const bool is_list = kind == JsonKind::kArray;
-  const char opening = is_list ? '[' : '{';
-  const char closing = is_list ? ']' : '}';
-  text = without_byte_order_mark(text);
-  size_t separator = text.find_first_not_of(kJsonSpace);
-  if (separator == std::string_view::npos || text[separator] != opening) {
+  if (!trim(without_byte_order_mark(text)).starts_with(is_list ? '[' : '{')) {
     const JsonDocument document(text, file);
     document.root().refuse(is_list ? "must be a list of dialogues" : "must be an object of dialogues by id");
   }
-
-  for (size_t index = 0; text[separator] != closing; ++index) {
-    const size_t end = end_of_record(text, separator + 1);
-    const bool is_last = end < text.size() && text[end] == closing &&
-                         text.find_first_not_of(kJsonSpace, end + 1) == std::string_view::npos;
-    const bool is_blank = text.find_first_not_of(kJsonSpace, separator + 1) == end;
-    if (is_last && is_blank && index == 0) return;
-    if (is_blank || end == text.size() || (!is_last && text[end] != ',')) {
-      refuse_after(text, separator, opening, file);
-    }
-
-    const std::string_view record = text.substr(separator + 1, end - separator - 1);
-    const std::string item = fmt::format("{}: [{}]", file, index);
-    std::unique_ptr<JsonDocument> document;
-    try {
-      document = is_list ? std::make_unique<JsonDocument>(record, item)
-                         : std::make_unique<JsonDocument>(fmt::format("{{{}}}", record), file);
-    } catch (const InputError& error) {
-      // A repeated key has its place already; only a fault of syntax needs the file's lines and columns.
-      if (std::string_view(error.what()).find(": column ") == std::string_view::npos) throw;
-      refuse_after(text, separator, opening, file);
-    }
-    const Json json = is_list ? document->root() : document->root().members().front();
-    visit(json, is_list ? item : fmt::format("{}: {}", file, json.key()));
-    separator = end;
-  }
+  boost::interprocess::ibufferstream stream(text.data(), text.size());
+  size_t index = 0;
+  stream_json_items(stream, file, [&](JsonValue item, int64_t /*line*/) {
+    const std::string place = is_list ? fmt::format("{}: [{}]", file, index++) : file + ": " + item.key;
+    const JsonDocument document(std::move(item), place);
+    visit(document.root(), place);
+  });
 }
 
 Role role_of(const Json& json, std::string_view user, std::string_view assistant) {
   if (json.string() == user) return Role::kUser;
   if (json.string() == assistant) return Role::kAssistant;
   json.refuse(fmt::format("must be '{}' or '{}', not {}", user, assistant, quote(json.string())));
+}
+
+std::string python_to_json(std::string_view literal) {
+  std::string json;
+  while (!literal.empty()) {
+    // Python 2 marks its strings with a u.
+    if (literal.starts_with("u'") || literal.starts_with("u\"")) literal.remove_prefix(1);
+    const auto* word =
+        std::ranges::find_if(kWords, [&](const auto& pair) { return literal.starts_with(pair.first); });
+    if (literal[0] == '\'' || literal[0] == '"') {
+      move_string(literal, json);
+    } else if (word != kWords.end()) {
+      json += word->second;
+      literal.remove_prefix(word->first.size());
+    } else {
+      json += literal[0];
+      literal.remove_prefix(1);
+    }
+  }
+  return json;
 }
 
 }  // namespace polymath

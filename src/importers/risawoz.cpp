@@ -7,8 +7,6 @@
 #include "common/text.hpp"
 #include "dialogue/jsonl.hpp"
 #include "importers/formats.hpp"
-#include "importers/python_literal.hpp"
-#include "importers/records.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {

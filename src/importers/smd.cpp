@@ -1,5 +1,4 @@
-// ConvLab's release of SMD (Eric et al. 2017), brought into the form of GLMP's files, on which the published
-// scores were measured.
+// ConvLab's release of SMD (Eric et al. 2017), in the form of GLMP's files, as published scores use.
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
@@ -10,10 +9,8 @@
 #include <set>
 #include <span>
 
-#include "common/errors.hpp"
 #include "common/text.hpp"
 #include "importers/formats.hpp"
-#include "importers/records.hpp"
 #include "importers/tables.hpp"
 
 namespace polymath {

@@ -1,6 +1,5 @@
 #include "importers/source.hpp"
 
-#include <algorithm>
 #include <memory>
 
 #include "common/errors.hpp"

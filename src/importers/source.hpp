@@ -43,8 +43,7 @@ class Source {
   std::string read(const Member& member) const;
   JsonDocument read_json(const Member& member) const { return {read(member), member.path.string()}; }
 
-  /// Forgets what lies outside a folder, such as the other corpora of a checkout, and refuses damaged
-  /// archives inside it.
+  /// Keeps only the members inside a folder, and refuses damaged archives among them.
   void narrow_to(const Path& unpacked_folder);
   /// An archive that could not be listed may have held a part of the corpus.
   void refuse_damaged_archives() const;

@@ -1,7 +1,5 @@
 #include "inference/batch_jobs.hpp"
 
-#include <algorithm>
-
 #include "common/log.hpp"
 #include "inference/passes.hpp"
 

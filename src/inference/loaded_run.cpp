@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include "common/log.hpp"
-#include "distributed/device.hpp"
 #include "inference/snapshot.hpp"
-#include "knowledge/replacement.hpp"
+#include "knowledge/store_builder.hpp"
 #include "models/model.hpp"
-#include "sharding/knowledge_file.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath {

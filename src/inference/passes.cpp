@@ -1,6 +1,5 @@
 #include "inference/passes.hpp"
 
-#include <algorithm>
 #include <sstream>
 
 #include "common/progress.hpp"
@@ -11,8 +10,7 @@
 namespace polymath {
 namespace {
 
-/// Calls `work(batch)` on each rank in each round. The batch is null on a rank that the last round has none
-/// for.
+/// Calls `work(batch)` on each rank in each round. In the last round, a rank's batch may be null.
 void in_rounds(const Pass& pass, const std::string& label,
                const std::function<std::unique_ptr<Batch>(std::span<const int64_t>)>& collate,
                const std::function<void(const Batch*)>& work) {

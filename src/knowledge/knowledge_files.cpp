@@ -3,15 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
 #include "common/errors.hpp"
-#include "common/folders.hpp"
 #include "common/log.hpp"
 #include "common/text.hpp"
-#include "knowledge/readers/plain_text.hpp"
 #include "knowledge/readers/readers.hpp"
 
 namespace polymath {

@@ -45,8 +45,7 @@ class KnowledgeSink {
  public:
   virtual ~KnowledgeSink() = default;
 
-  /// A table's rows come together, and each has all the table's columns, in order. An empty cell has no
-  /// value.
+  /// A table's rows come together, each with all its columns in order. An empty cell has no value.
   virtual void row(std::string_view table, const Row& row, Location location) = 0;
   virtual void triple(const Triple& triple, Location location) = 0;
   /// A document's passages come together, in order.
@@ -54,8 +53,7 @@ class KnowledgeSink {
   virtual void infobox(const Infobox& box, Location location) = 0;
 };
 
-/// Streams tables, triples, texts and infoboxes, in that order. Refuses a bad file with its line and the
-/// reason.
+/// Streams tables, triples, texts and infoboxes, in that order. A refusal names the file and line.
 void read_knowledge(const KnowledgeFiles& files, KnowledgeSink& sink);
 
 }  // namespace polymath

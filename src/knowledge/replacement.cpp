@@ -1,4 +1,3 @@
-#include "knowledge/replacement.hpp"
 
 #include <algorithm>
 #include <map>
@@ -68,8 +67,7 @@ std::vector<int32_t> match_tables(const KnowledgeStore& trained, const Knowledge
     constexpr auto kFolded = &ColumnNames::value_type::first;
     return std::ranges::equal(columns_of(trained, old), columns_of(given, table), {}, kFolded, kFolded);
   });
-  // The same rows with columns added or dropped. Kept beside the new table, the old one would go on giving
-  // the old facts.
+  // The same rows with columns added or dropped. If the old table stayed, it would give stale facts.
   match_by([&](int32_t old, int32_t table) {
     const ColumnNames before = columns_of(trained, old);
     const ColumnNames now = columns_of(given, table);

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 namespace polymath {
 
 int32_t KnowledgeStore::row_of(int32_t cell) const {

@@ -70,8 +70,7 @@ struct KnowledgeStore {
   std::vector<Span> tokens;         ///< bytes of a passage's text or a field's value; the index cuts them
   std::optional<RowBudget> budget;  ///< without one, every sample gets all rows
 
-  // Where each item stands in the user's files. Empty for a dialogue's own, which stand on the dialogue's
-  // line.
+  // Each item's place in the user's files. Empty for a dialogue's own items, which have its line.
   std::vector<std::string> files;
   std::vector<Line> row_lines, triple_lines, passage_lines, infobox_lines;
 

@@ -1,7 +1,5 @@
 #include "knowledge/store_builder.hpp"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
 #include <limits>
 
 #include "common/errors.hpp"

@@ -21,8 +21,7 @@ class StoreBuilder final : public KnowledgeSink {
   void passage(const Passage& passage, Location location) override;
   void infobox(const Infobox& box, Location location) override;
 
-  /// A dialogue's own. Its texts are cut into passages of the tokenizer's words, or kept whole if that is
-  /// null.
+  /// A dialogue's own. Its texts are cut into passages, or kept whole if `tokenizer` is null.
   void add(const Knowledge& knowledge, Tokenizer* tokenizer);
 
  private:
@@ -40,5 +39,10 @@ class StoreBuilder final : public KnowledgeSink {
 /// Of all that `fill` hands to its sink.
 KnowledgeStore build_store(const std::function<void(KnowledgeSink&)>& fill, RowBudget budget = {});
 KnowledgeStore read_store(const KnowledgeFiles& files, RowBudget budget = {});
+
+/// `trained` with its triples, texts and infoboxes replaced wherever `given` has that kind. A given table
+/// replaces the one of its name or, failing that, the only one with its columns, and takes the name that the
+/// model knows. Any other table is added.
+KnowledgeStore with_replacements(const KnowledgeStore& trained, const KnowledgeStore& given);
 
 }  // namespace polymath

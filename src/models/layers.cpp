@@ -3,10 +3,7 @@
 #include <ATen/ops/layer_norm.h>
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "ops/attention.hpp"
-#include "ops/dropout.hpp"
 #include "ops/gru.hpp"
 #include "ops/rows.hpp"
 

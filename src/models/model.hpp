@@ -46,8 +46,7 @@ class Decoder : boost::noncopyable {
 
   virtual SpecialTokens special_tokens() const = 0;
 
-  /// Makes row i the earlier row `parents[i]` followed by `ids[i]`. Returns the log-probability of each next
-  /// id: [rows, ids].
+  /// Row i becomes the earlier row `parents[i]` plus `ids[i]`. Returns log-probabilities: [rows, ids].
   virtual Tensor advance(const std::vector<int64_t>& parents, const std::vector<int64_t>& ids) = 0;
 
   /// What choosing `id` next in `row` would give.

@@ -1,9 +1,7 @@
 #include "models/pretraining.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "common/errors.hpp"
 #include "common/hash.hpp"
@@ -16,11 +14,6 @@ namespace {
 
 constexpr float kMargin = 1;
 constexpr float kRate = 0.01F;
-
-void keep_distinct(std::vector<TripleIds>& triples) {
-  std::ranges::sort(triples);
-  triples.erase(std::ranges::unique(triples).begin(), triples.end());
-}
 
 float squared_length(std::span<const float> vector) {
   return std::transform_reduce(vector.begin(), vector.end(), vector.begin(), 0.0F);
@@ -60,12 +53,12 @@ std::vector<TripleIds> collect_triples(const Dataset& dataset, std::span<const i
     }
     // Dialogues repeat each other's triples; memory should follow the distinct ones.
     if (triples.size() > 2 * distinct) {
-      keep_distinct(triples);
+      sort_distinct(triples);
       distinct = std::max(distinct, triples.size());
     }
     progress.update(number);
   }
-  keep_distinct(triples);
+  sort_distinct(triples);
   return triples;
 }
 

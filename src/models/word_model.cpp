@@ -1,7 +1,5 @@
 #include "models/word_model.hpp"
 
-#include <algorithm>
-
 #include "ops/dropout.hpp"
 #include "text/vocabulary.hpp"
 

@@ -1,7 +1,5 @@
 #include "ops/attention.hpp"
 
-#include <algorithm>
-
 #include "ops/cpu/kernels.hpp"
 #include "ops/cpu/matrix.hpp"
 #include "ops/cpu/parallel.hpp"

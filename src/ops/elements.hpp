@@ -161,8 +161,7 @@ struct AdamUpdate {
   }
 };
 
-/// Gives each target's log-probability, and leaves (softmax - one-hot) times `sums` in place of each row of
-/// logits.
+/// Gives each target's log-probability, and overwrites the logits with (softmax - one-hot) * `sums`.
 struct LogitsToGradients {
   int64_t width;
   float* logits;

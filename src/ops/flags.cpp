@@ -1,10 +1,9 @@
-#include "ops/flags.hpp"
-
 #include <ATen/ops/arange.h>
 
 #include <bit>
 
 #include "ops/parameter.hpp"
+#include "ops/rows.hpp"
 
 namespace polymath::ops {
 namespace {

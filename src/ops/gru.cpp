@@ -1,6 +1,5 @@
 #include "ops/gru.hpp"
 
-#include <algorithm>
 #include <ranges>
 
 #include "ops/cpu/matrix.hpp"

@@ -3,6 +3,8 @@
 #include "ops/cpu/kernels.hpp"
 #include "ops/tensor.hpp"
 
+// What the tuned operations are built from. Nothing here has a gradient.
+
 namespace polymath::ops {
 
 namespace cuda {
@@ -23,5 +25,10 @@ void launch(const Kernel& kernel, int64_t count) {
   }
   cpu::run(kernel, count);
 }
+
+/// In float32, whatever the precision of the two operands.
+Tensor matmul(const Tensor& left, const Tensor& right);
+
+void add_matmul(const Tensor& out, const Tensor& left, const Tensor& right);
 
 }  // namespace polymath::ops

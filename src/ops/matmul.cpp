@@ -1,6 +1,5 @@
-#include "ops/matmul.hpp"
-
 #include "ops/cpu/matrix.hpp"
+#include "ops/launch.hpp"
 
 namespace polymath::ops {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "common/hash.hpp"
-#include "ops/matmul.hpp"
+#include "ops/launch.hpp"
 
 namespace polymath {
 namespace {

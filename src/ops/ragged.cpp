@@ -1,6 +1,5 @@
 #include "ops/ragged.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "ops/rows.hpp"

@@ -1,7 +1,6 @@
 #include "ops/rows.hpp"
 
 #include "ops/launch.hpp"
-#include "ops/matmul.hpp"
 
 namespace polymath::ops {
 

@@ -19,6 +19,9 @@ Tensor take_rows(const Tensor& matrix, const Ids& rows);
 /// The matrix with `terms` added to some of its rows.
 Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms);
 
+/// For each bitset in `flags` [rows, width], the sum of its bits' `weights` [rows, bits]: [rows, width].
+Tensor sum_flagged(const Tensor& weights, const Ids& flags);
+
 /// log softmax(`rows` Wᵀ + b) at each row's target: the output layer and its loss in one.
 Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets);
 
@@ -28,6 +31,7 @@ Tensor embed(Parameter& table, const Ids& ids, int64_t bag = 1);
 Tensor take_rows(const Tensor& matrix, const Ids& rows);
 Tensor add_rows(const Tensor& matrix, const Ids& rows, const Tensor& terms);
 Tensor target_log_probabilities(const Tensor& rows, Parameter& weight, Parameter* bias, const Ids& targets);
+Tensor sum_flagged(const Tensor& weights, const Ids& flags);
 }  // namespace plain
 
 }  // namespace polymath::ops

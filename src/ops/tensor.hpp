@@ -30,8 +30,7 @@ inline constexpr bool kHasCuda = true;
 inline constexpr bool kHasCuda = false;
 #endif
 
-/// Where and how this process computes. A rank has one device, so this is set once, before any model is
-/// built.
+/// Where and how this process computes. It is set once, before any model is built.
 struct Runtime {
   at::Device device = at::kCPU;
   bool tuned = true;      ///< otherwise every operation is its plain twin
@@ -57,8 +56,7 @@ inline std::span<float> row_of(const Tensor& matrix, int64_t row) {
 
 }  // namespace ops
 
-/// Integers that both the host and the device can read, so that neither waits for the other. Copies share
-/// storage.
+/// Integers on both the host and the device, so that neither waits for the other. Copies share storage.
 class Ids {
  public:
   Ids() = default;

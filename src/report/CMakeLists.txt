@@ -1,5 +1,5 @@
 polymath_library(report
-  answers.cpp axis.cpp chart.cpp heat_maps.cpp html.cpp inspect.cpp page.cpp reporter.cpp run_page.cpp
+  answers.cpp axis.cpp chart.cpp heat_maps.cpp inspect.cpp page.cpp reporter.cpp run_page.cpp
   run_record.cpp run_summary.cpp sample_view.cpp split_statistics.cpp sweep_page.cpp
   PUBLIC polymath::sweep)
 

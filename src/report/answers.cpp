@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include "common/text.hpp"
 #include "common/utf8.hpp"
-#include "report/sections.hpp"
+#include "report/pages.hpp"
 
 namespace polymath::report {
 namespace {
@@ -18,11 +19,8 @@ constexpr size_t kLongestTurn = 2000;
 
 Html with_line_breaks(std::string_view text) {
   Html html;
-  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-    html.add("{}<br>", text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  html.add("{}", text);
+  for (bool first = true; const std::string_view line : split_lines(text))
+    html.add("{}{}", std::exchange(first, false) ? Html() : Html("<br>"), line);
   return html;
 }
 

@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "report/axis.hpp"
-#include "report/sections.hpp"
+#include "report/pages.hpp"
 
 namespace polymath::report {
 namespace {

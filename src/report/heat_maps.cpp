@@ -2,8 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include "common/heaviest.hpp"
-#include "report/sections.hpp"
+#include "report/pages.hpp"
+#include "samples/explanation.hpp"
 
 namespace polymath::report {
 namespace {

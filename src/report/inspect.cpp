@@ -9,7 +9,7 @@
 #include "common/log.hpp"
 #include "common/text.hpp"
 #include "evaluation/overlap.hpp"
-#include "report/split_statistics.hpp"
+#include "report/sample_view.hpp"
 #include "sweep/table.hpp"
 
 namespace polymath::report {

@@ -16,8 +16,7 @@ struct InspectOptions {
   std::optional<InputLimits> limits;  ///< of a model, within which to show a pack
 };
 
-/// For a pack: sizes, each source's coverage, unknown words and what the limits cut, and then one sample. For
-/// a run: `describe_run`.
+/// A pack's statistics and one sample, or `describe_run` for a run.
 std::string inspect(const InspectOptions& options);
 
 /// Progress, the best epoch and the checkpoints. The run may be training.

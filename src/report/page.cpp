@@ -1,4 +1,6 @@
-#include "report/sections.hpp"
+#include "common/text.hpp"
+#include "report/html.hpp"
+#include "report/pages.hpp"
 
 namespace polymath::report {
 namespace {
@@ -16,6 +18,23 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 )";
 
 }  // namespace
+
+std::string Html::safe(std::string_view text) {
+  std::string escaped;
+  for (const char byte : printable(text)) {
+    if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
+      escaped += byte;
+    } else {
+      escaped += fmt::format("&#{};", int{byte});
+    }
+  }
+  return escaped;
+}
+
+std::string with_commas(int64_t number) {
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
 
 Html note(std::string_view text) { return Html(R"(<p class="note">{}</p>)", text); }
 

@@ -1,7 +1,5 @@
 #include "report/reporter.hpp"
 
-#include <algorithm>
-
 #include "common/log.hpp"
 #include "common/text.hpp"
 #include "report/pages.hpp"

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "common/lines.hpp"
-#include "report/sections.hpp"
+#include "report/pages.hpp"
 
 namespace polymath::report {
 namespace {
@@ -36,9 +36,9 @@ Html measured_scores(const Scores& scores, std::string_view data) {
 
 Html logged_scores(const RunRecord& run) {
   if (!run.best) return note("No epoch has been validated yet.");
-  Html tiles = tile("BLEU-4", run.best->bleu_4);
-  tiles += tile("entity F1", run.best->entity_f1);
-  tiles += tile("perplexity", run.best->perplexity);
+  Html tiles = tile("BLEU-4", run.best->valid_bleu_4);
+  tiles += tile("entity F1", run.best->valid_entity_f1);
+  tiles += tile("perplexity", run.best->valid_perplexity);
   return Html(
       R"(<p class="key">On the valid split, as logged for the best epoch.{}{}</p><dl class="tiles">{}</dl>)",
       run.start.oracle ? "" : " The log does not say whether its knowledge was an oracle.",

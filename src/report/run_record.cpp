@@ -1,8 +1,6 @@
 #include "report/run_record.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <variant>
 
 namespace polymath::report {
 
@@ -65,9 +63,9 @@ void RunRecord::add(const SkipEvent& event) {
 
 void RunRecord::add(const EpochEvent& event) {
   steps = epochs.emplace_back(event).step;
-  perplexity.add(steps, event.perplexity);
-  if (event.bleu_4) bleu_4.add(steps, *event.bleu_4);
-  if (event.entity_f1) entity_f1.add(steps, *event.entity_f1);
+  perplexity.add(steps, event.valid_perplexity);
+  if (event.valid_bleu_4) bleu_4.add(steps, *event.valid_bleu_4);
+  if (event.valid_entity_f1) entity_f1.add(steps, *event.valid_entity_f1);
   if (event.learning_rate > 0 && event.learning_rate == rate_ / 2) halvings.push_back(event);
   if (event.best) best = event;
   rate_ = event.learning_rate;

@@ -16,8 +16,8 @@ sweep::Table epochs_of(const RunRecord& record) {
   sweep::Table table = {{"epoch", "step", "valid perplexity", "BLEU-4", "entity F1", "next rate"}};
   for (const EpochEvent& event : record.epochs) {
     table.push_back({std::to_string(event.epoch), std::to_string(event.step),
-                     fmt::format("{:.3f}", event.perplexity), score(event.bleu_4), score(event.entity_f1),
-                     fmt::format("{:g}", event.learning_rate)});
+                     fmt::format("{:.3f}", event.valid_perplexity), score(event.valid_bleu_4),
+                     score(event.valid_entity_f1), fmt::format("{:g}", event.learning_rate)});
   }
   return table;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "common/text.hpp"
 #include "samples/answer.hpp"
 

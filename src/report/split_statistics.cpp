@@ -1,8 +1,5 @@
-#include "report/split_statistics.hpp"
-
-#include <algorithm>
-
 #include "common/progress.hpp"
+#include "report/sample_view.hpp"
 
 namespace polymath::report {
 namespace {

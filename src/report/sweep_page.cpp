@@ -3,8 +3,7 @@
 #include <ranges>
 
 #include "common/errors.hpp"
-#include "report/sections.hpp"
-#include "sweep/results.hpp"
+#include "report/pages.hpp"
 #include "sweep/status.hpp"
 
 namespace polymath::report {

@@ -19,8 +19,7 @@ struct RetrievalOptions {
 
 /// Neighbouring items of a store that retrieval gave a sample. Packs store these numbers.
 struct Hit {
-  /// A triple is read from the end that was said, and copying it gives the other: the head, if it is
-  /// reversed.
+  /// A triple is read from the end that was said, and the other is copied: the head, if it is reversed.
   enum Kind : int32_t { kTables, kCells, kTriples, kReversedTriples, kPassages, kFields };
   enum Scope : int32_t { kOwn, kShared };
 

@@ -1,6 +1,5 @@
 #include "retrieval/index.hpp"
 
-#include <algorithm>
 #include <ranges>
 #include <utility>
 

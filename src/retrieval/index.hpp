@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <array>
@@ -38,8 +39,7 @@ class KnowledgeIndex {
 
   /// In order. A name hides the shorter ones inside it.
   std::vector<Mention> mentions_in(const SegmentedText& text) const;
-  /// The text's words, with one token for each value of this index or of `other` that stands there in its
-  /// exact case.
+  /// The text's words, with one token for each exact-case value of this index or of `other`.
   std::vector<Span> tokenize(const SegmentedText& text, const KnowledgeIndex* other) const;
 
   enum Use : uint8_t { kOther, kTitle, kTripleEnd, kCell };
@@ -77,17 +77,14 @@ class KnowledgeIndex {
   std::vector<String> strings_;
   std::vector<StringId> spellings_;  ///< the first of each name
   std::unique_ptr<const RowIndex> rows_;
-  boost::unordered_flat_map<int32_t, std::array<std::vector<int32_t>, 2>>
-      triples_;  ///< by name: as head, as tail
+  boost::unordered_flat_map<int32_t, std::array<std::vector<int32_t>, 2>> triples_;  ///< as head, as tail
   PassageIndex passages_;
   boost::unordered_flat_map<int32_t, int32_t> infoboxes_;  ///< by name
 };
 
 /// The knowledge that all dialogues share, with its index.
-struct SharedKnowledge {
+struct SharedKnowledge : boost::noncopyable {
   SharedKnowledge(KnowledgeStore contents, TokenizerKind kind);
-  SharedKnowledge(const SharedKnowledge&) = delete;
-  SharedKnowledge& operator=(const SharedKnowledge&) = delete;
 
   KnowledgeStore store;
   KnowledgeIndex index{store};

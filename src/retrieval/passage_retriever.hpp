@@ -9,8 +9,7 @@
 
 namespace polymath {
 
-/// The part of a Retriever that follows which passages a dialogue is about: by the titles said, then by rare
-/// words.
+/// The part of a Retriever that ranks passages: by the titles said, then by rare words.
 class PassageRetriever {
  public:
   PassageRetriever(const KnowledgeIndex& index, size_t most, bool by_title_alone)

@@ -1,12 +1,9 @@
 #include "retrieval/ranking.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
-
-#include "common/span.hpp"
 
 namespace polymath {
 namespace {

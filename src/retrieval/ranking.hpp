@@ -9,6 +9,7 @@
 
 // Finds the items, rows or passages, that best fit some weighted terms. The result is exact, and a term costs
 // at most one vectorized pass over the items, however many of them it fits.
+
 namespace polymath {
 
 /// Ascending, without repeats.
@@ -71,6 +72,23 @@ class TermPostings : public Postings {
     std::vector<uint8_t> bits;
   };
   std::vector<Dense> dense_;  ///< by key
+};
+
+/// The last few distinct things that were said, latest first.
+class Latest {
+ public:
+  explicit Latest(size_t most) : most_(most) {}
+
+  void add(int32_t item) {
+    std::erase(items_, item);
+    items_.insert(items_.begin(), item);
+    if (items_.size() > most_) items_.pop_back();
+  }
+  const std::vector<int32_t>& items() const { return items_; }
+
+ private:
+  size_t most_;
+  std::vector<int32_t> items_;
 };
 
 }  // namespace polymath

@@ -1,8 +1,5 @@
 #include "retrieval/retriever.hpp"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
-#include <algorithm>
 #include <ranges>
 
 #include "retrieval/passage_retriever.hpp"

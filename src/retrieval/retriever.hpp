@@ -16,8 +16,6 @@ class Retriever {
  public:
   /// `shared` may be null. The indexes must outlive it.
   Retriever(const KnowledgeIndex& own, const KnowledgeIndex* shared, const RetrievalOptions& options);
-  Retriever(const Retriever&) = delete;
-  Retriever& operator=(const Retriever&) = delete;
   ~Retriever();
 
   void observe(SegmentedText turn, Role role);

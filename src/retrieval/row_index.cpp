@@ -1,6 +1,5 @@
 #include "retrieval/row_index.hpp"
 
-#include <algorithm>
 #include <map>
 #include <numeric>
 

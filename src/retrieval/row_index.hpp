@@ -3,7 +3,6 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "knowledge/store.hpp"

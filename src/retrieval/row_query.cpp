@@ -18,11 +18,6 @@ constexpr double kMostLabels = 2;
 constexpr size_t kMostRanges = 16;
 constexpr size_t kMostLinkingNames = 16;
 
-void sort_distinct(std::vector<int32_t>& items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
-}
-
 bool is_inside_a_longer_one(ByteRange bytes, std::span<const Mention> mentions) {
   const auto around = std::ranges::upper_bound(mentions, bytes.begin, {},
                                                [](const Mention& mention) { return mention.bytes.end; });

@@ -10,7 +10,7 @@
 namespace polymath {
 
 /// What one turn says of the rows that are wanted. It points into itself, so it cannot be copied.
-class RowQuery {
+class RowQuery : boost::noncopyable {
  public:
   enum Kind : uint8_t { kValue, kPart, kRange, kLabel, kLink };
 
@@ -26,8 +26,6 @@ class RowQuery {
   };
 
   RowQuery(const KnowledgeIndex& index, const SegmentedText& turn, std::span<const Mention> mentions);
-  RowQuery(const RowQuery&) = delete;
-  RowQuery& operator=(const RowQuery&) = delete;
 
   const std::vector<Entry>& entries() const { return entries_; }
   /// Words of the rows' names. Many are said by chance, so they are kept apart.

@@ -1,7 +1,5 @@
 #include "retrieval/row_retriever.hpp"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
 #include <cmath>
 #include <ranges>
 #include <set>

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "retrieval/latest.hpp"
+#include "retrieval/ranking.hpp"
 #include "retrieval/row_query.hpp"
 
 namespace polymath {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cmath>
 #include <cstring>
 
 #include "common/errors.hpp"
@@ -44,9 +43,9 @@ std::string board_records(const Event& event, double time) {
     plot(step->step, "train/gradient_norm", step->gradient_norm);
     plot(step->step, "train/tokens_per_second", static_cast<double>(step->tokens) / step->seconds);
   } else if (const auto* epoch = std::get_if<EpochEvent>(&event)) {
-    plot(epoch->step, "valid/perplexity", epoch->perplexity);
-    plot(epoch->step, "valid/bleu_4", epoch->bleu_4);
-    plot(epoch->step, "valid/entity_f1", epoch->entity_f1);
+    plot(epoch->step, "valid/perplexity", epoch->valid_perplexity);
+    plot(epoch->step, "valid/bleu_4", epoch->valid_bleu_4);
+    plot(epoch->step, "valid/entity_f1", epoch->valid_entity_f1);
   }
   return records;
 }

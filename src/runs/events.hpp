@@ -28,20 +28,10 @@ struct StartEvent {
   std::optional<bool> oracle;  ///< nor this
   std::string job_id;
   std::string version;
-
-  void fields(auto visit) {
-    visit("parameters", parameters);
-    visit("ranks", ranks);
-    visit("device", device);
-    visit("collective", collective);
-    visit("resumes_after", resumes_after);
-    visit("hosts", hosts);
-    visit("pack", pack);
-    visit("oracle", oracle);
-    visit("job_id", job_id);
-    visit("version", version);
-  }
 };
+BOOST_DESCRIBE_STRUCT(StartEvent, (),
+                      (parameters, ranks, device, collective, resumes_after, hosts, pack, oracle, job_id,
+                       version))
 
 struct StepEvent {
   static constexpr std::string_view kName = "step";
@@ -51,57 +41,35 @@ struct StepEvent {
   int64_t tokens = 0, samples = 0;
   double seconds = 0, data_seconds = 0, checkpoint_seconds = 0;
   double learning_rate = 0, gradient_norm = 0;
-
-  void fields(auto visit) {
-    visit("step", step);
-    visit("loss", loss);
-    visit("tokens", tokens);
-    visit("samples", samples);
-    visit("seconds", seconds);
-    visit("data_seconds", data_seconds);
-    visit("checkpoint_seconds", checkpoint_seconds);
-    visit("learning_rate", learning_rate);
-    visit("gradient_norm", gradient_norm);
-  }
 };
+BOOST_DESCRIBE_STRUCT(StepEvent, (),
+                      (step, loss, tokens, samples, seconds, data_seconds, checkpoint_seconds, learning_rate,
+                       gradient_norm))
 
 struct SkipEvent {
   static constexpr std::string_view kName = "skip";
 
   int64_t step = 0, skipped = 0;
-
-  void fields(auto visit) {
-    visit("step", step);
-    visit("skipped", skipped);
-  }
 };
+BOOST_DESCRIBE_STRUCT(SkipEvent, (), (step, skipped))
 
 struct EpochEvent {
   static constexpr std::string_view kName = "epoch";
 
   int64_t epoch = 0, step = 0;
-  double perplexity = 0;
-  int64_t samples = 0;
-  std::optional<double> bleu_4, entity_f1;
+  double valid_perplexity = 0;
+  int64_t valid_samples = 0;
+  std::optional<double> valid_bleu_4, valid_entity_f1;
   double learning_rate = 0;  ///< after the schedule's decision
   bool best = false;
-
-  void fields(auto visit) {
-    visit("epoch", epoch);
-    visit("step", step);
-    visit("valid_perplexity", perplexity);
-    visit("valid_samples", samples);
-    visit("valid_bleu_4", bleu_4);
-    visit("valid_entity_f1", entity_f1);
-    visit("learning_rate", learning_rate);
-    visit("best", best);
-  }
 };
+BOOST_DESCRIBE_STRUCT(EpochEvent, (),
+                      (epoch, step, valid_perplexity, valid_samples, valid_bleu_4, valid_entity_f1,
+                       learning_rate, best))
 
 using Event = std::variant<StartEvent, StepEvent, SkipEvent, EpochEvent>;
 
-/// Hands over each event with its Unix time. It passes over a line that is being written, or that a killed
-/// job tore.
+/// Streams the events with their Unix times. It skips a line that is incomplete.
 void read_events(const RunFolder& run, const std::function<void(const Event&, double time)>& take);
 
 /// Writes a run's metrics.jsonl, and the TensorBoard file that mirrors it.

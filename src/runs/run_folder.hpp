@@ -21,19 +21,11 @@ struct RunIdentity {
 
   std::string to_json() const;
   static RunIdentity from_json(const std::string& text, const Path& file);
-
-  void fields(auto visit) {
-    visit("version", version);
-    visit("model", model);
-    visit("pack_fingerprint", pack_fingerprint);
-    visit("knowledge_fingerprint", knowledge_fingerprint);
-    visit("peers", peers);
-    visit("answering_weights", answering_weights);
-  }
 };
+BOOST_DESCRIBE_STRUCT(RunIdentity, (),
+                      (version, model, pack_fingerprint, knowledge_fingerprint, peers, answering_weights))
 
-/// The files of a run, any of which may be missing. It takes no lock and writes nothing, so the run may be
-/// training.
+/// A run's files, any of which may be missing. It only reads, so the run may be training.
 struct RunFolder {
   Path path;
 

@@ -27,8 +27,7 @@ class RunWriter {
   void begin(const TrainingState& state, StartEvent start);
   void log(const Event& event);
 
-  /// Adds the run's identity, configuration and state to both archives, and starts writing them in the
-  /// background.
+  /// Adds the identity, configuration and state to both archives, and writes them in the background.
   void save(const TrainingState& state, Archive checkpoint, std::optional<Archive> best);
   /// Call it before changing the arrays that `save` was given.
   void release_buffers() { store_.release_buffers(); }
@@ -38,10 +37,8 @@ class RunWriter {
 
  private:
   /// Removes the folders that it made if they are still empty.
-  struct MadeFolders {
+  struct MadeFolders : boost::noncopyable {
     explicit MadeFolders(const Path& path);
-    MadeFolders(const MadeFolders&) = delete;
-    MadeFolders& operator=(const MadeFolders&) = delete;
     ~MadeFolders();
 
     std::vector<Path> made;

@@ -1,14 +1,46 @@
 #pragma once
 
+#include <boost/describe/class.hpp>
+
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
-#include "runs/schedule.hpp"
 #include "runs/train_settings.hpp"
 
 namespace polymath {
+
+/// Appendix A of the MSKE-Dialog paper. Each rank has a copy, and all are fed the same numbers.
+struct Schedule {
+  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+  double learning_rate = 0;
+  int64_t epochs = 0;  ///< finished and validated
+  double last_perplexity = kInfinity;
+  int64_t rises = 0;  ///< in a row
+  int64_t best_epoch = 0;
+  double best_cost = kInfinity;
+
+  /// A perplexity higher than the last halves the rate. The best epoch is the one of least `cost`.
+  void end_epoch(double perplexity, double cost) {
+    ++epochs;
+    if (std::isnan(perplexity)) perplexity = kInfinity;
+    rises = perplexity > last_perplexity || perplexity == kInfinity ? rises + 1 : 0;
+    if (rises > 0) learning_rate /= 2;
+    last_perplexity = perplexity;
+    if (cost < best_cost) {
+      best_cost = cost;
+      best_epoch = epochs;
+    }
+  }
+
+  bool last_is_best() const { return best_epoch == epochs; }
+  bool has_stopped() const { return rises >= 2; }
+};
+BOOST_DESCRIBE_STRUCT(Schedule, (), (learning_rate, epochs, last_perplexity, rises, best_epoch, best_cost))
 
 enum class Finish : uint8_t { kNotYet, kPerplexity, kMaxEpochs, kMaxSteps };
 
@@ -18,8 +50,7 @@ inline std::string_view describe(Finish finish) {
   return kReasons.at(static_cast<size_t>(finish));
 }
 
-/// Where a run stands. With the weights and moments, it is all that a resume needs: order and dropout are
-/// hashes.
+/// With the weights and moments, this is all that a resume needs: order and dropout come from hashes.
 struct TrainingState {
   int64_t step = 0;
   int64_t steps_in_epoch = 0;  ///< when all are done, the epoch awaits its validation
@@ -36,19 +67,7 @@ struct TrainingState {
 
   std::string to_json() const;
   static TrainingState from_json(const std::string& text);
-
-  void fields(auto visit) {
-    visit("step", step);
-    visit("steps_in_epoch", steps_in_epoch);
-    visit("skipped", skipped);
-    visit("skipped_in_a_row", skipped_in_a_row);
-    visit("learning_rate", schedule.learning_rate);
-    visit("epochs", schedule.epochs);
-    visit("last_perplexity", schedule.last_perplexity);
-    visit("rises", schedule.rises);
-    visit("best_epoch", schedule.best_epoch);
-    visit("best_cost", schedule.best_cost);
-  }
 };
+BOOST_DESCRIBE_STRUCT(TrainingState, (), (step, steps_in_epoch, skipped, skipped_in_a_row, schedule))
 
 }  // namespace polymath

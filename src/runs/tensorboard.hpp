@@ -4,8 +4,7 @@
 #include <string>
 #include <string_view>
 
-// TensorBoard's event files are protocol buffers in checksummed records. Scalars need so few fields that they
-// are written here directly.
+// TensorBoard's event files are protocol buffers in checksummed records. Scalars need only a few fields.
 namespace polymath::tensorboard {
 
 /// What a file starts with.

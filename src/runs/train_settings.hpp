@@ -13,8 +13,7 @@ struct TrainSettings {
   double learning_rate = 1e-3;
   double weight_decay = 0;  ///< decoupled, as in AdamW
   double clip = 5;          ///< the gradient's largest norm; 0 is none
-  double average =
-      0;  ///< the decay of a running average of the weights, which is then what is validated and kept
+  double average = 0;       ///< the decay of a running average of the weights, which then does the answering
   std::string best_by = "perplexity";  ///< or "answers": validation BLEU-4 plus entity F1
 
   // Zero turns any of these off.

@@ -1,8 +1,6 @@
 #include "samples/conversation.hpp"
 
-#include <utility>
-
-#include "dialogue/messages.hpp"
+#include "dialogue/jsonl.hpp"
 #include "samples/sample.hpp"
 
 namespace polymath {

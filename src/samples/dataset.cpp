@@ -1,6 +1,5 @@
 #include "samples/dataset.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "samples/stream.hpp"

@@ -32,9 +32,6 @@ std::vector<IndexEntry> list_samples(const EncodedDialogue& dialogue, const Know
 /// One split, read by sample number in any order. Threads may read at once.
 class Dataset {
  public:
-  Dataset() = default;
-  Dataset(const Dataset&) = delete;
-  Dataset& operator=(const Dataset&) = delete;
   virtual ~Dataset() = default;
 
   virtual int64_t dialogues() const = 0;

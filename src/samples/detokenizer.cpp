@@ -1,7 +1,5 @@
 #include "samples/detokenizer.hpp"
 
-#include <algorithm>
-
 namespace polymath {
 namespace {
 

@@ -11,8 +11,7 @@
 
 namespace polymath {
 
-/// A dialogue as a pack keeps it: its text as written, cut into tokens, with what each sample retrieved.
-/// Nothing here depends on a vocabulary.
+/// A dialogue as a pack keeps it: its text as written, token spans, and what each sample retrieved.
 struct EncodedDialogue {
   struct Token {
     Span bytes;        ///< of its turn's text

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,5 +28,15 @@ struct Explanation {
   std::vector<Gates> gates;  ///< of each token
   std::vector<HeatMap> heat_maps;
 };
+
+/// The places of the `count` largest weights, in rising order. Of equal weights the earlier is kept.
+inline std::vector<size_t> heaviest(std::span<const float> weights, size_t count) {
+  std::vector<size_t> places(weights.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, std::greater(), [&](size_t place) { return weights[place]; });
+  places.resize(std::min(count, places.size()));
+  std::ranges::sort(places);
+  return places;
+}
 
 }  // namespace polymath

@@ -9,8 +9,7 @@
 
 namespace polymath {
 
-/// How a pack's samples were made, and all that is learned of their language from the training split. A run
-/// carries its own copy.
+/// How a pack's samples were made, and what was learned from its training split. A run has a copy.
 struct Lexicon {
   TokenizerKind tokenizer = TokenizerKind::kIcu;
   RetrievalOptions retrieval;

@@ -2,8 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <algorithm>
-#include <array>
 #include <ranges>
 
 namespace polymath {

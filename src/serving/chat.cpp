@@ -8,7 +8,6 @@
 #include "common/lines.hpp"
 #include "common/log.hpp"
 #include "serving/chat_input.hpp"
-#include "serving/display.hpp"
 
 namespace polymath {
 namespace {

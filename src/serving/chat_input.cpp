@@ -1,10 +1,7 @@
 #include "serving/chat_input.hpp"
 
-#include <algorithm>
-
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "dialogue/messages.hpp"
 
 namespace polymath {
 namespace {

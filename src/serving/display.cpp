@@ -1,12 +1,10 @@
-#include "serving/display.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "common/text.hpp"
 #include "common/utf8.hpp"
+#include "serving/chat.hpp"
 
 namespace polymath {
 
@@ -23,10 +21,7 @@ std::string for_terminal(const Answer& answer) {
     const std::string copy = fmt::format("{} <- {}", text, source);
     if (std::ranges::count(group.copies, copy) == 0) group.copies.push_back(copy);
   }
-  std::string lines;
-  for (const auto line : std::views::split(answer.text, '\n'))
-    lines += printable({line.begin(), line.end()}) + "\n";
-  if (lines.empty()) lines = "\n";
+  std::string lines = printable_lines(answer.text) + "\n";
   if (answer.truncated) lines += "  (cut short by search.max_words)\n";
   for (const auto& [evidence, copies] : groups) {
     for (const std::string& copy : copies) lines += fmt::format("  {}\n", printable(copy));

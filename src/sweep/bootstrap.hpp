@@ -10,8 +10,7 @@
 
 namespace polymath::sweep {
 
-/// A trial's counts for each dialogue. The bootstrap draws whole dialogues, since their samples are
-/// correlated.
+/// A trial's counts by dialogue. The bootstrap draws whole dialogues, since their samples correlate.
 struct DialogueOverlaps {
   std::string samples;  ///< equal for trials that answered the same samples
   std::vector<Overlap> dialogues;
@@ -24,8 +23,7 @@ inline constexpr int kResamples = 1000;
 
 enum Tested : uint8_t { kBleu4, kRougeL, kEntityF1, kTestedScores };
 
-/// Each score on all the dialogues, and then on each resample. A resample is the same for every trial, which
-/// is what pairs them.
+/// Each score on all dialogues, then on each resample. Every trial gets the same resamples, to pair them.
 using Resampled = std::array<std::vector<double>, kTestedScores>;
 Resampled resample(const DialogueOverlaps& overlaps);
 

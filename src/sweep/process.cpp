@@ -1,6 +1,5 @@
 #include "sweep/process.hpp"
 
-#include <boost/core/noncopyable.hpp>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>

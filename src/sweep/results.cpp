@@ -1,5 +1,3 @@
-#include "sweep/results.hpp"
-
 #include <algorithm>
 #include <numeric>
 
@@ -7,6 +5,7 @@
 #include "common/text.hpp"
 #include "evaluation/scores.hpp"
 #include "sweep/bootstrap.hpp"
+#include "sweep/status.hpp"
 
 namespace polymath::sweep {
 namespace {

@@ -1,7 +1,5 @@
 #include "sweep/runner.hpp"
 
-#include <algorithm>
-
 #include "checkpoints/lock.hpp"
 #include "common/configuration.hpp"
 #include "common/log.hpp"

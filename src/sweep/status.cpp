@@ -2,9 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-
 #include "checkpoints/lock.hpp"
 #include "runs/run_folder.hpp"
 #include "sweep/slurm.hpp"

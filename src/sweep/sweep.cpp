@@ -1,8 +1,5 @@
 #include "sweep/sweep.hpp"
 
-#include <algorithm>
-#include <sstream>
-
 #include "common/errors.hpp"
 #include "common/text.hpp"
 
@@ -68,14 +65,6 @@ Path find_folder(const Path& name) {
   const bool is_name =
       !name.has_parent_path() && !is_directory(name, unreadable) && is_directory(folder, unreadable);
   return is_name || name.extension() == ".toml" ? folder : name;
-}
-
-std::optional<std::string> read_if_present(const Path& path) {
-  const std::ifstream stream(path, std::ios::binary);
-  if (!stream) return std::nullopt;
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return text.str();
 }
 
 }  // namespace polymath::sweep

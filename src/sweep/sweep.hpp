@@ -70,10 +70,7 @@ inline Path default_folder(const Path& file) { return "runs" / file.stem(); }
 /// The folder of a sweep, given that folder, the sweep's file or its name.
 Path find_folder(const Path& name);
 
-/// One of a sweep's own files, or nothing if it is not there.
-std::optional<std::string> read_if_present(const Path& path);
-
-/// The size limit of such a file.
+/// The size limit of a sweep's own files.
 inline constexpr size_t kLargestRecord = 256U << 20U;
 
 }  // namespace polymath::sweep

@@ -1,7 +1,5 @@
 #include "sweep/sweep_file.hpp"
 
-#include <algorithm>
-
 #include "common/configuration.hpp"
 #include "common/errors.hpp"
 #include "common/hash.hpp"

@@ -24,13 +24,6 @@ size_t width_of(const std::string& text) {
   return padded + text.size() - fmt::format("{:<{}}", text, padded).size();
 }
 
-std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string cell = "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 }  // namespace
 
 std::string as_text(const Table& table) {
@@ -77,7 +70,7 @@ std::string as_csv(const Table& table) {
   for (std::vector<std::string> row : table) {
     const std::string_view prefix = trim(row.front());
     if (!prefix.empty() && is_among(prefix.front(), "=+-@")) row.front().insert(row.front().begin(), '\'');
-    std::ranges::transform(row, row.begin(), csv_cell);
+    std::ranges::transform(row, row.begin(), csv_field);
     text += fmt::format("{}\r\n", fmt::join(row, ","));
   }
   return text;

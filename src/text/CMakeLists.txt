@@ -1,3 +1,3 @@
 polymath_library(text
-  counter.cpp names.cpp numbers.cpp spacing.cpp tokenizer.cpp vocabulary.cpp word_vectors.cpp
+  counter.cpp names.cpp numbers.cpp spacing.cpp tokenizer.cpp word_vectors.cpp
   PUBLIC polymath::common)

@@ -16,8 +16,7 @@
 
 namespace polymath {
 
-/// A text with its words and its case-folded form: what a search for names needs. The tokenizer must outlive
-/// it.
+/// A text with its words and its case-folded form, for finding names. The tokenizer must outlive it.
 class SegmentedText {
  public:
   SegmentedText(std::string_view text, Tokenizer& tokenizer)

@@ -1,11 +1,8 @@
 #include "text/spacing.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/format.h>
 #include <unicode/uchar.h>
 
-#include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "common/hash.hpp"

@@ -1,6 +1,5 @@
 #include "text/tokenizer.hpp"
 
-#include <unicode/brkiter.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
@@ -50,19 +49,12 @@ bool is_unspaced_script(int32_t character) {
   return u_isalpha(character) && uscript_breaksBetweenLetters(uscript_getScript(character, &status));
 }
 
-struct Tokenizer::Icu {
-  std::unique_ptr<icu::BreakIterator> breaks;
-};
-
 Tokenizer::Tokenizer(TokenizerKind kind) {
   if (kind == TokenizerKind::kWhitespace) return;
   UErrorCode status = U_ZERO_ERROR;
-  icu_ = std::make_unique<Icu>();
-  icu_->breaks.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
+  icu_.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
   if (U_FAILURE(status)) fail("ICU has no word rules: {}", u_errorName(status));
 }
-
-Tokenizer::~Tokenizer() = default;
 
 std::vector<ByteRange> Tokenizer::cut(std::string_view text) {
   std::vector<ByteRange> words;
@@ -74,10 +66,10 @@ std::vector<ByteRange> Tokenizer::cut(std::string_view text) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given
   const icu::LocalUTextPointer utf8(
       utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
-  icu_->breaks->setText(utf8.getAlias(), status);
+  icu_->setText(utf8.getAlias(), status);
   if (U_FAILURE(status)) fail("ICU cannot cut {}: {}", quote(text), u_errorName(status));
   size_t begin = 0;
-  for (int32_t end = icu_->breaks->next(); end != icu::BreakIterator::DONE; end = icu_->breaks->next()) {
+  for (int32_t end = icu_->next(); end != icu::BreakIterator::DONE; end = icu_->next()) {
     append_between_spaces(text, {begin, static_cast<size_t>(end)}, words);
     begin = end;
   }

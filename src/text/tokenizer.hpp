@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unicode/brkiter.h>
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -26,9 +28,6 @@ struct ByteRange {
 class Tokenizer {
  public:
   explicit Tokenizer(TokenizerKind kind);
-  Tokenizer(const Tokenizer&) = delete;
-  Tokenizer& operator=(const Tokenizer&) = delete;
-  ~Tokenizer();
 
   /// The words in order. White space belongs to none.
   std::vector<ByteRange> cut(std::string_view text);
@@ -37,8 +36,7 @@ class Tokenizer {
   bool stands_alone(std::string_view text, std::span<const ByteRange> words, ByteRange name) const;
 
  private:
-  struct Icu;
-  std::unique_ptr<Icu> icu_;  ///< null when cutting on white space
+  std::unique_ptr<icu::BreakIterator> icu_;  ///< null when cutting on white space
 };
 
 }  // namespace polymath

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -14,20 +17,35 @@ enum SpecialWord : int32_t { kPad, kUnknown, kBegin, kEnd, kSpecialWords };
 /// Immutable, so copies share their storage.
 class Vocabulary {
  public:
-  Vocabulary() : Vocabulary(std::vector<std::string>()) {}
-  explicit Vocabulary(std::vector<std::string> words);
+  Vocabulary() = default;
+  explicit Vocabulary(std::vector<std::string> words) {
+    index_->words = std::move(words);
+    for (int32_t id = kSpecialWords; const std::string& word : index_->words) index_->ids.emplace(word, id++);
+  }
 
   /// With the special words.
   int32_t size() const { return static_cast<int32_t>(words().size()) + kSpecialWords; }
-  /// kUnknown for a word that it lacks.
-  int32_t id(std::string_view word) const;
-  std::string_view spelling(int32_t id) const;
   /// Commonest first, without the special words.
-  const std::vector<std::string>& words() const;
+  const std::vector<std::string>& words() const { return index_->words; }
+
+  /// kUnknown for a word that it lacks.
+  int32_t id(std::string_view word) const {
+    const auto entry = index_->ids.find(word);
+    return entry != index_->ids.end() ? entry->second : kUnknown;
+  }
+
+  std::string_view spelling(int32_t id) const {
+    constexpr std::array<std::string_view, kSpecialWords> kSpellings = {"<pad>", "<unk>", "<s>", "</s>"};
+    return id < kSpecialWords ? kSpellings[id] : words()[id - kSpecialWords];
+  }
 
  private:
-  struct Index;
-  std::shared_ptr<const Index> index_;
+  struct Index {
+    std::vector<std::string> words;
+    boost::unordered_flat_map<std::string_view, int32_t> ids;
+  };
+
+  std::shared_ptr<Index> index_ = std::make_shared<Index>();
 };
 
 }  // namespace polymath

@@ -2,8 +2,6 @@
 
 #include <charconv>
 #include <cmath>
-#include <optional>
-#include <vector>
 
 #include "common/errors.hpp"
 #include "common/lines.hpp"

@@ -34,7 +34,7 @@ StepTotals DataParallel::compute_gradient(const MicroBatches& batches, int64_t s
   for (const auto& batch : batches) {
     const Tensor own = -model_.log_probabilities(*batch, dropout_key).sum();
     model_.parameters().backward(own, [&] {
-      if (batch == batches.back()) reducer_.send_settled();
+      if (batch == batches.back()) reducer_.send_ready();
     });
     loss.add_(own.detach());
     totals.targets += static_cast<double>(batch->targets);

@@ -1,7 +1,6 @@
 #include "training/optimizer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace polymath {
 

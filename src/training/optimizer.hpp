@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,11 +35,9 @@ class Optimizer {
   std::string name_of_answering_weights() const { return buffers_.average.defined() ? "average" : "weights"; }
 
   /// Puts the average in the weights' place while it lives.
-  class UsingAverage {
+  class UsingAverage : boost::noncopyable {
    public:
     explicit UsingAverage(const Optimizer& optimizer) : buffers_(optimizer.buffers_) { swap(); }
-    UsingAverage(const UsingAverage&) = delete;
-    UsingAverage& operator=(const UsingAverage&) = delete;
     ~UsingAverage() { swap(); }
 
    private:

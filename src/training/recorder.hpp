@@ -1,38 +1,41 @@
 #pragma once
 
-#include <memory>
 #include <optional>
+#include <string>
 
 #include "configuration/configuration.hpp"
-#include "runs/events.hpp"
+#include "runs/run_writer.hpp"
 #include "sharding/pack.hpp"
 #include "training/optimizer.hpp"
 
 namespace polymath {
 
-/// Keeps a run's events and checkpoints. Only the first rank writes; the others have this one, which does
-/// nothing.
+/// Keeps a run's events and checkpoints. Until `open`, which only the first rank calls, it does nothing.
 class Recorder {
  public:
-  Recorder() = default;
-  Recorder(const Recorder&) = delete;
-  Recorder& operator=(const Recorder&) = delete;
-  virtual ~Recorder() = default;
+  Recorder(const Configuration& configuration, const Pack& pack, const ParameterSet& parameters,
+           const Optimizer& optimizer)
+      : configuration_(configuration), pack_(pack), parameters_(parameters), optimizer_(optimizer) {}
 
-  /// Loads the weights and moments of the newest whole checkpoint, if the run has one.
-  virtual std::optional<TrainingState> restore() { return std::nullopt; }
-  virtual void begin(const TrainingState& /*state*/, const StartEvent& /*start*/) {}
+  /// Locks the folder. Loads the weights and moments of the newest whole checkpoint, if there is one.
+  std::optional<TrainingState> open(const Path& run);
+  void begin(const TrainingState& state, const StartEvent& start);
   /// It may keep only some steps' events. Throws if a checkpoint could not be written, or the lock was lost.
-  virtual void log(const Event& /*event*/) {}
-  /// Starts writing in the background, from the live weights and moments, unless this state is saved already.
-  virtual void save(const TrainingState& /*state*/, bool /*is_best*/) {}
-  /// Call it before changing those.
-  virtual void release_buffers() {}
-  virtual void wait() {}
-};
+  void log(const Event& event);
 
-/// The one that writes. It takes the folder's lock.
-std::unique_ptr<Recorder> record_into(const Path& run, const Configuration& configuration, const Pack& pack,
-                                      const ParameterSet& parameters, const Optimizer& optimizer);
+  /// Starts writing in the background, from the live weights and moments, unless this state is saved already.
+  void save(const TrainingState& state, bool is_best);
+  /// Call it before changing those.
+  void release_buffers();
+  void wait();
+
+ private:
+  const Configuration& configuration_;
+  const Pack& pack_;
+  const ParameterSet& parameters_;
+  const Optimizer& optimizer_;
+  std::string saved_state_;
+  std::optional<RunWriter> writer_;
+};
 
 }  // namespace polymath

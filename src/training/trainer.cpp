@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
 #include "common/log.hpp"
 #include "common/progress.hpp"
 #include "common/signals.hpp"
-#include "distributed/device.hpp"
 #include "distributed/watchdog.hpp"
 #include "sharding/prefetcher.hpp"
 #include "training/data_parallel.hpp"
@@ -22,17 +20,17 @@ namespace {
 /// One rank's part in a run. All ranks take every decision together, from numbers that they have summed.
 class Trainer {
  public:
-  Trainer(World& world, const Configuration& configuration, const Path& pack, const Path& run);
+  Trainer(World& world, const Configuration& configuration, const Path& pack);
 
   /// Returns whether it stopped early, to be resumed.
   bool run() {
     while (train_epoch() && validate()) save(state_.schedule.last_is_best());
     save(false);
-    recorder_->wait();
+    recorder_.wait();
     return stopping_;
   }
 
-  void start_or_resume(const Path& pack);
+  void start_or_resume(const Path& pack, const Path& run);
   std::string summary() const;
 
  private:
@@ -61,17 +59,17 @@ class Trainer {
 
   /// Returns whether it got to the end.
   bool validate() {
-    recorder_->release_buffers();
+    recorder_.release_buffers();
     const Optimizer::UsingAverage averaged(optimizer_);
     const auto event = validator_.end_epoch(state_, [&] { return wants_to_stop(); });
-    if (event) recorder_->log(*event);
+    if (event) recorder_.log(*event);
     stopping_ = !event;
     return !stopping_;
   }
 
   void save(bool is_best) {
     since_saved_.restart();
-    recorder_->save(state_, is_best);
+    recorder_.save(state_, is_best);
   }
 
   Finish finish() const { return state_.finish(settings_); }
@@ -91,14 +89,14 @@ class Trainer {
   Validator validator_;
   Optimizer optimizer_;
   DataParallel ranks_;
-  std::unique_ptr<Recorder> recorder_;
+  Recorder recorder_;
   TrainingState state_;
   Stopwatch since_saved_;
   double longest_step_ = 0;  ///< in seconds, of this start
   bool stopping_ = false;
 };
 
-Trainer::Trainer(World& world, const Configuration& configuration, const Path& pack, const Path& run)
+Trainer::Trainer(World& world, const Configuration& configuration, const Path& pack)
     : world_(world),
       configuration_(configuration),
       settings_(configuration.train),
@@ -109,6 +107,7 @@ Trainer::Trainer(World& world, const Configuration& configuration, const Path& p
       validator_(world, *model_, configuration, pack_),
       optimizer_(model_->parameters(), settings_),
       ranks_(world, *model_, settings_),
+      recorder_(configuration, pack_, model_->parameters(), optimizer_),
       state_{.schedule = {.learning_rate = settings_.learning_rate}} {
   train_.samples =
       select_share(*train_.dataset, train_.samples, configuration.data.train_share, settings_.seed);
@@ -116,28 +115,26 @@ Trainer::Trainer(World& world, const Configuration& configuration, const Path& p
   const std::string view = pack_.fingerprint() + configuration.keys.binding_json();
   if (world.broadcast(view) != view)
     refuse("rank {} has another pack or configuration than rank 0", world.rank());
-  recorder_ = world.is_first() ? record_into(run, configuration, pack_, model_->parameters(), optimizer_)
-                               : std::make_unique<Recorder>();
 }
 
-void Trainer::start_or_resume(const Path& pack) {
+void Trainer::start_or_resume(const Path& pack, const Path& run) {
   ParameterSet& parameters = model_->parameters();
-  if (const auto restored = recorder_->restore()) {
+  if (const auto restored = world_.is_first() ? recorder_.open(run) : std::nullopt) {
     state_ = *restored;
   } else if (world_.is_first()) {
     parameters.initialize(settings_.seed);
     model_->pretrain(*train_.dataset, train_.samples, settings_.seed);
   }
   const char* job = std::getenv("SLURM_JOB_ID");
-  recorder_->begin(state_, {.parameters = parameters.count(),
-                            .ranks = world_.size(),
-                            .device = device_,
-                            .collective = std::string(ranks_.collective()),
-                            .resumes_after = state_.step,
-                            .hosts = world_.hosts(),
-                            .pack = absolute(pack).string(),
-                            .oracle = validator_.oracle(),
-                            .job_id = job != nullptr ? job : ""});
+  recorder_.begin(state_, {.parameters = parameters.count(),
+                           .ranks = world_.size(),
+                           .device = device_,
+                           .collective = std::string(ranks_.collective()),
+                           .resumes_after = state_.step,
+                           .hosts = world_.hosts(),
+                           .pack = absolute(pack).string(),
+                           .oracle = validator_.oracle(),
+                           .job_id = job != nullptr ? job : ""});
   state_ = TrainingState::from_json(world_.broadcast(state_.to_json()));
   ranks_.broadcast(optimizer_);
 
@@ -173,7 +170,7 @@ StepTotals Trainer::step(Prefetcher<MicroBatches>& reader) {
   state_.skipped_in_a_row = 0;
 
   const Stopwatch copying;
-  recorder_->release_buffers();
+  recorder_.release_buffers();
   event.checkpoint_seconds = copying.seconds();
   optimizer_.update(state_.step - state_.skipped, event.learning_rate, totals.targets, event.gradient_norm);
 
@@ -182,19 +179,17 @@ StepTotals Trainer::step(Prefetcher<MicroBatches>& reader) {
   event.samples = std::lround(totals.samples);
   event.seconds = watch.seconds();
   longest_step_ = std::max(longest_step_, event.seconds);
-  recorder_->log(event);
+  recorder_.log(event);
   return totals;
 }
 
 void Trainer::skip_step() {
   optimizer_.discard_gradient();
   log::warn("step {} is skipped: its loss or gradient is not finite", state_.step);
-  recorder_->log(SkipEvent{state_.step, ++state_.skipped});
+  recorder_.log(SkipEvent{state_.step, ++state_.skipped});
   if (++state_.skipped_in_a_row < settings_.max_skipped) return;
-  fail(
-      "the loss or gradient was not finite for {} steps in a row, up to step {}; try a lower "
-      "train.learning_rate",
-      state_.skipped_in_a_row, state_.step);
+  fail("the loss or gradient was not finite for {} steps in a row, up to step {}; lower train.learning_rate",
+       state_.skipped_in_a_row, state_.step);
 }
 
 bool Trainer::wants_to_save() const {
@@ -224,9 +219,9 @@ std::string Trainer::summary() const {
 }  // namespace
 
 ExitStatus train(World& world, const Configuration& configuration, const Path& pack, const Path& run) {
-  Trainer trainer(world, configuration, pack, run);
-  trainer.start_or_resume(pack);
-  world.set_patience(configuration.train.hang_seconds);
+  Trainer trainer(world, configuration, pack);
+  trainer.start_or_resume(pack, run);
+  world.set_timeout(configuration.train.hang_seconds);
   const Watchdog watchdog(world.rank(), configuration.train.hang_seconds);
   const bool stopped_early = trainer.run();
   log::info("{}", trainer.summary());

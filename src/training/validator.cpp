@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <cmath>
-
 #include "common/log.hpp"
 
 namespace polymath {
@@ -29,22 +26,23 @@ std::optional<EpochEvent> Validator::end_epoch(TrainingState& state,
     return std::nullopt;
   }
 
-  EpochEvent event{
-      .step = state.step, .perplexity = likelihood.perplexity(), .samples = std::lround(likelihood.samples)};
-  std::string summary = fmt::format("validation perplexity {:.3f}", event.perplexity);
-  std::array<double, 1> cost = {world_.is_first() ? event.perplexity : 0};
+  EpochEvent event{.step = state.step,
+                   .valid_perplexity = likelihood.perplexity(),
+                   .valid_samples = std::lround(likelihood.samples)};
+  std::string summary = fmt::format("validation perplexity {:.3f}", event.valid_perplexity);
+  std::array<double, 1> cost = {world_.is_first() ? event.valid_perplexity : 0};
   if (scorer_) {
     Overlap overlap;
     for (const Overlap& one : scorer_->overlaps(predictions_of(answers))) overlap += one;
-    const double bleu = event.bleu_4.emplace(overlap.bleu.score());
-    const double f1 = event.entity_f1.emplace(overlap.entities.f1());
+    const double bleu = event.valid_bleu_4.emplace(overlap.bleu.score());
+    const double f1 = event.valid_entity_f1.emplace(overlap.entities.f1());
     summary += fmt::format(", BLEU-4 {:.2f}, entity F1 {:.2f}", bleu, f1);
     if (std::isfinite(cost[0])) cost[0] = -bleu - f1;
   }
   world_.sum(cost);
 
   Schedule& schedule = state.schedule;
-  schedule.end_epoch(event.perplexity, cost[0]);
+  schedule.end_epoch(event.valid_perplexity, cost[0]);
   state.steps_in_epoch = 0;
   event.epoch = schedule.epochs;
   event.learning_rate = schedule.learning_rate;

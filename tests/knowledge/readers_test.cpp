@@ -301,17 +301,18 @@ TEST(InfoboxFile, TakesAnObjectOrAList) {
     EXPECT_EQ(infoboxes(saved).boxes, clean) << saved;
   }
   EXPECT_THAT(infoboxes("{\n\"a\": {\n\"k\": 1},\n\n\"b\": {\"k\": 2}}").lines, ElementsAre(2, 5));
-  expect_refusals(infoboxes, {
-                                 {"{}", "t.json: holds no infobox"},
-                                 {"{\n\"depth\": 5}", "t.json:2: 'depth' is not an infobox"},
-                                 {"[{\"title\": \"a\", \"k\": 1},\n{\"k\": \"b\", \"l\": 1}]",
-                                  "t.json:2: an infobox has no title"},
-                                 {"{\"a\": {\"k\": 1,\n\"k\": 2}}", "t.json:2: the key 'k' is repeated"},
-                                 {"{\"a\": {\"k\": 1},\n\n}", "t.json:3: not valid JSON"},
-                                 {"{\"a\": {\n\"k\": \"caf\xE9\"}}", "t.json:2: these bytes are not UTF-8"},
-                                 {std::string("{\"a\": {\"k\": 1}}\0lost", 20), "not UTF-8"},
-                                 {std::string(100'000, '['), "deeper than the limit"},
-                             });
+  expect_refusals(
+      infoboxes,
+      {
+          {"{}", "t.json: holds no infobox"},
+          {"{\n\"depth\": 5}", "t.json:2: 'depth' is not an infobox"},
+          {"[{\"title\": \"a\", \"k\": 1},\n{\"k\": \"b\", \"l\": 1}]", "t.json:2: an infobox has no title"},
+          {"{\"a\": {\"k\": 1,\n\"k\": 2}}", "t.json:2: column 7: the key 'k' is repeated"},
+          {"{\"a\": {\"k\": 1},\n\n}", "t.json:3: column 1: not valid JSON"},
+          {"{\"a\": {\n\"k\": \"caf\xE9\"}}", "t.json:2: column 11: these bytes are not UTF-8"},
+          {std::string("{\"a\": {\"k\": 1}}\0lost", 20), "not UTF-8"},
+          {std::string(100'000, '['), "deeper than the limit"},
+      });
 }
 
 TEST(KnowledgeFiles, AnyBytesAreReadOrRefusedWithTheFilesName) {

@@ -6,7 +6,6 @@
 #include "ops/cpu/matrix.hpp"
 #include "ops/dropout.hpp"
 #include "ops/edges.hpp"
-#include "ops/flags.hpp"
 #include "ops/gru.hpp"
 #include "ops/rows.hpp"
 #include "tests/runtime.hpp"

@@ -2,12 +2,11 @@
 #include <map>
 #include <numeric>
 
-#include "knowledge/replacement.hpp"
 #include "knowledge/store_builder.hpp"
 #include "retrieval/hit.hpp"
 #include "retrieval/index.hpp"
-#include "samples/coverage.hpp"
 #include "samples/lexicon_builder.hpp"
+#include "samples/stream.hpp"
 #include "tests/contexts.hpp"
 
 namespace polymath {

@@ -14,7 +14,7 @@ TEST(Events, AResumeKeepsThoseUpToItsCheckpointAsTheyWere) {
   EventLog log(run, {});
   log.write(StartEvent{.ranks = 2, .hosts = {"a", "b"}, .oracle = false});
   log.write(StepEvent{.step = 1, .loss = 0.1});
-  log.write(EpochEvent{.epoch = 1, .step = 1, .perplexity = Schedule::kInfinity, .bleu_4 = 2.5});
+  log.write(EpochEvent{.epoch = 1, .step = 1, .valid_perplexity = Schedule::kInfinity, .valid_bleu_4 = 2.5});
   const std::string kept = text();
   log.write(SkipEvent{2, 1});
   log.write(EpochEvent{.epoch = 2, .step = 2});

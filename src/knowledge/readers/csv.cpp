@@ -1,16 +1,14 @@
 #include "knowledge/readers/csv.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <map>
 #include <tuple>
 
-#include "common/errors.hpp"
 #include "common/lines.hpp"
 #include "common/text.hpp"
 #include "dialogue/jsonl.hpp"
-#include "knowledge/readers/plain_text.hpp"
+#include "knowledge/readers/readers.hpp"
 
 namespace polymath::csv {
 namespace {
@@ -115,8 +113,7 @@ class Parser {
 
 /// How well a separator cuts the first rows.
 struct Fit {
-  /// The mean over rows of a point for being cut, one for having the commonest width, and half off for stray
-  /// quotes.
+  /// Mean score of the rows: 1 for being split, 1 for the commonest width, and -0.5 for stray quotes.
   double score = 0;
   bool has_usual_width = false;
   size_t width = 0;

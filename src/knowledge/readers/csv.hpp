@@ -27,8 +27,7 @@ struct Record {
   bool is_comment() const { return cells.front().starts_with("# "); }
 };
 
-/// Streams the rows of a CSV or TSV file that are not empty. The separator is the one that fits the first
-/// rows best.
+/// Streams the non-empty rows of a CSV or TSV file, with the separator that fits the first rows best.
 class Reader {
  public:
   /// `usual_width` settles a tie between separators. Zero is any, even a single column.

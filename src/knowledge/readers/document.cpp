@@ -2,11 +2,10 @@
 #include <array>
 #include <optional>
 
-#include "common/folders.hpp"
+#include "common/files.hpp"
 #include "common/lines.hpp"
 #include "common/text.hpp"
 #include "knowledge/readers/markdown.hpp"
-#include "knowledge/readers/plain_text.hpp"
 #include "knowledge/readers/readers.hpp"
 #include "text/tokenizer.hpp"
 

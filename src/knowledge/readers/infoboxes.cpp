@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
-#include "common/json_stream.hpp"
+#include "common/json.hpp"
 #include "common/text.hpp"
 #include "dialogue/jsonl.hpp"
 #include "knowledge/readers/readers.hpp"
@@ -86,7 +86,9 @@ class InfoboxReader {
 
 void read_infoboxes(const Path& file, KnowledgeSink& sink) {
   InfoboxReader reader(file, sink);
-  stream_json_items(file, [&](const JsonValue& item, int64_t line) { reader.read(item, line); });
+  std::ifstream stream = open_input(file);
+  stream_json_items(stream, file.string(),
+                    [&](const JsonValue& item, int64_t line) { reader.read(item, line); });
   if (reader.boxes() == 0) refuse("{}: holds no infobox; {}", file.string(), kForms);
 }
 

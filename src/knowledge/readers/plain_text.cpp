@@ -1,5 +1,3 @@
-#include "knowledge/readers/plain_text.hpp"
-
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 
@@ -7,6 +5,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
+#include "knowledge/readers/readers.hpp"
 
 namespace polymath {
 namespace {

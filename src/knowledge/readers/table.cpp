@@ -5,7 +5,6 @@
 #include "common/log.hpp"
 #include "common/text.hpp"
 #include "knowledge/readers/csv.hpp"
-#include "knowledge/readers/plain_text.hpp"
 #include "knowledge/readers/readers.hpp"
 
 namespace polymath {

@@ -1,7 +1,5 @@
 #include "models/kokhan/graph.hpp"
 
-#include <map>
-
 namespace polymath::kokhan {
 namespace {
 
@@ -71,8 +69,7 @@ Graph::Graph(const Context& context, const Symbols& symbols, int64_t most_histor
                      {Origin::kCell, index},
                      nodes[global].table});
 
-    // A value that stands in several columns takes the tag of the one in which it names a row, or else of the
-    // first.
+    // A value in several columns takes the tag of the one where it names a row, or else of the first.
     if (tags[cell.value] == kPad || (starts_row && !names_a_row[cell.value])) tags[cell.value] = tag;
     if (starts_row) names_a_row[cell.value] = true;
 

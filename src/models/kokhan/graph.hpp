@@ -10,8 +10,7 @@
 
 namespace polymath::kokhan {
 
-/// The rows of the one embedding table: words, then tags, then the marks that only inputs use. A sketch is
-/// made of the first two.
+/// Rows of the embedding table: words and tags, which make up a sketch, then input-only marks.
 class Symbols {
  public:
   explicit Symbols(Lexicon lexicon) : lexicon_(std::move(lexicon)) {}
@@ -43,8 +42,7 @@ class Symbols {
 
 enum EdgeType : uint8_t { kIntraKb, kInterKb, kDialogueKb, kEdgeTypes };
 
-/// One sample's heterogeneous graph. Its nodes are the history's words, a global node for each table, and the
-/// cells.
+/// One sample's heterogeneous graph: a node for each history word, each table and each cell.
 struct Graph {
   static constexpr Word kNoValue = -1;
   static constexpr int32_t kUnseenTable = -1;

@@ -1,8 +1,10 @@
+#include <fmt/core.h>
+
 #include <map>
 
-#include "common/heaviest.hpp"
 #include "models/kokhan/model.hpp"
 #include "samples/answer.hpp"
+#include "samples/explanation.hpp"
 
 // Figure 3, from the last layer's attention.
 namespace polymath::kokhan {

@@ -1,7 +1,5 @@
 #include "models/kokhan/model.hpp"
 
-#include <cmath>
-
 #include "common/errors.hpp"
 #include "ops/attention.hpp"
 #include "ops/dropout.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "common/heaviest.hpp"
 #include "models/mske/model.hpp"
 #include "samples/answer.hpp"
+#include "samples/explanation.hpp"
 
 namespace polymath::mske {
 namespace {

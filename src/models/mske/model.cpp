@@ -1,8 +1,6 @@
 #include "models/mske/model.hpp"
 
-#include <algorithm>
 #include <iterator>
-#include <numeric>
 
 #include "common/errors.hpp"
 #include "models/pretraining.hpp"

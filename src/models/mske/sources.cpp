@@ -1,7 +1,5 @@
 #include "models/mske/sources.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <ranges>
 
 #include "models/pretraining.hpp"

@@ -1,6 +1,5 @@
 #include "models/weave/batch.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <ranges>
 

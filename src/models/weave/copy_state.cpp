@@ -1,8 +1,6 @@
 #include "models/weave/copy_state.hpp"
 
-#include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace polymath::weave {
 namespace {

@@ -24,8 +24,7 @@ enum Flag : uint8_t {
   kFlags
 };
 
-/// What an answer has copied so far, as features for the pointer. Training and search both use it, so they
-/// cannot differ.
+/// What an answer has copied so far, as features for the pointer. Training and search share it.
 class CopyState {
  public:
   static constexpr int64_t kFeatures = 4;

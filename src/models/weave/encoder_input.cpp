@@ -3,12 +3,8 @@
 #include <unicode/uchar.h>
 
 #include <bit>
-#include <limits>
-#include <map>
 
 #include "common/utf8.hpp"
-#include "models/weave/history.hpp"
-#include "models/weave/row_features.hpp"
 #include "text/numbers.hpp"
 
 namespace polymath::weave {

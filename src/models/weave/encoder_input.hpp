@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "models/weave/config.hpp"
+#include "models/weave/history.hpp"
 #include "models/weave/symbols.hpp"
 #include "samples/sample.hpp"
 
@@ -67,5 +69,17 @@ struct EncoderInput {
   std::vector<int32_t> banned_words;  ///< of the vocabulary, since they are values
   std::vector<int32_t> extended_ids;  ///< of each word of the context, or kPad
 };
+
+struct HistoryMatches {
+  const History& history;
+  const std::map<int32_t, int32_t>& token_indices;  ///< of the context's tokens among the input's
+  const std::vector<std::string>& values;           ///< of each cell, normalized
+  const std::vector<int32_t>& numbers;              ///< of those values, in the history's NameIndex
+};
+
+/// Adds the features that relate each cell and row to the history and to the other rows, and each token to
+/// the cell that it spells.
+void add_row_features(EncoderInput& input, const HistoryMatches& matches, const Symbols& symbols,
+                      const Config& config);
 
 }  // namespace polymath::weave

@@ -1,7 +1,5 @@
 #include "models/weave/history.hpp"
 
-#include <algorithm>
-
 #include "common/text.hpp"
 #include "text/numbers.hpp"
 

@@ -1,7 +1,5 @@
 #include "models/weave/model.hpp"
 
-#include <cmath>
-
 #include "common/errors.hpp"
 
 namespace polymath::weave {

@@ -1,10 +1,7 @@
 #include "models/weave/network.hpp"
 
-#include <cmath>
-
 #include "ops/attention.hpp"
 #include "ops/dropout.hpp"
-#include "ops/flags.hpp"
 #include "ops/rows.hpp"
 
 namespace polymath::weave {

@@ -1,9 +1,7 @@
-#include "models/weave/row_features.hpp"
-
 #include <cmath>
-#include <limits>
 #include <numeric>
 
+#include "models/weave/encoder_input.hpp"
 #include "text/numbers.hpp"
 
 namespace polymath::weave {
@@ -166,8 +164,7 @@ class RowFeatures {
     }
   }
 
-  /// A cell links its row to those that it names. A row gets the features of the link from the row named
-  /// latest.
+  /// A cell links its row to the rows it names. A row gets the features of its most recent link.
   void add_links() {
     std::vector<bool> names_row(history_.mentions.size());
     for (const EncoderInput::Row& row : input_.rows) names_row[values_[row.cells.begin]] = true;

@@ -55,8 +55,7 @@ enum class Feature : uint8_t {
   kCount
 };
 
-/// The rows of the embedding table for all but words: the features' levels, then the labels that training
-/// saw.
+/// Rows of the embedding table besides words: feature levels, then the labels seen in training.
 class Symbols {
  public:
   static constexpr int32_t kLevels = 12;

@@ -48,8 +48,7 @@ class Graphed::Capture {
   }
 
  private:
-  /// Lets cuBLAS set itself up, which it may not do while being recorded. A zero gradient adds nothing to the
-  /// parameters'.
+  /// cuBLAS may not initialize during capture, so warm it up. The zero gradient changes nothing.
   void warm_up(const Function& function) {
     const Tensor output = function(inputs_);
     output_gradient_ = zeros(output.sizes());

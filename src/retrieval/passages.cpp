@@ -1,11 +1,60 @@
-#include "retrieval/passage_retriever.hpp"
-
-#include <algorithm>
+#include <cmath>
 #include <ranges>
+#include <set>
+#include <utility>
 
-#include "retrieval/latest.hpp"
+#include "retrieval/passage_retriever.hpp"
+#include "retrieval/ranking.hpp"
 
 namespace polymath {
+namespace {
+
+/// A word is rare if at most one passage in so many holds it, or only one.
+constexpr size_t kRareShare = 5;
+constexpr size_t kMostRareWords = 24;
+
+}  // namespace
+
+void PassageIndex::add(int32_t passage, int32_t title, const SegmentedText& part) {
+  const auto add_to = [&](std::vector<int32_t>& list) {
+    if (list.empty() || list.back() != passage) list.push_back(passage);
+  };
+  add_to(by_title_[title]);
+  for (const ByteRange word : part.words()) {
+    if (part.is_keyword(word)) add_to(by_word_[part.folded(word)]);
+  }
+}
+
+void PassageIndex::remove(int32_t passage, int32_t title, const SegmentedText& part) {
+  std::erase(by_title_[title], passage);
+  for (const ByteRange word : part.words()) {
+    if (part.is_keyword(word)) std::erase(by_word_[part.folded(word)], passage);
+  }
+}
+
+ItemList PassageIndex::with_title(int32_t title) const {
+  const auto found = by_title_.find(title);
+  return found != by_title_.end() ? found->second : ItemList();
+}
+
+std::vector<Term> PassageIndex::rare_words_of(const SegmentedText& turn, size_t passages) const {
+  std::set<std::pair<size_t, std::string_view>> rarest;
+  for (const ByteRange word : turn.words()) {
+    const auto found = by_word_.find(turn.folded(word));
+    const size_t holding = found != by_word_.end() ? found->second.size() : 0;
+    if (holding > 0 && holding <= std::max<size_t>(1, passages / kRareShare))
+      rarest.emplace(holding, found->first);
+  }
+  std::vector<Term> terms;
+  for (const auto& [holding, word] : rarest | std::views::take(kMostRareWords))
+    terms.push_back({ItemList(by_word_.find(word)->second), word_weight(holding, passages)});
+  return terms;
+}
+
+int16_t PassageIndex::word_weight(size_t holding, size_t passages) {
+  return static_cast<int16_t>(16 *
+                              std::log(1 + static_cast<double>(passages) / static_cast<double>(holding)));
+}
 
 /// More than all words together.
 constexpr int16_t kTitleWeight = 16'384;
@@ -47,8 +96,7 @@ void PassageRetriever::observe(const SegmentedText& turn, std::span<const Mentio
   const auto add = [&](int32_t passage) {
     if (passages_.size() < most_ && std::ranges::count(passages_, passage) == 0) passages_.push_back(passage);
   };
-  // Then the best of each other document that was named, and what matches the words at least half as well as
-  // any.
+  // Then the best of each other named document, and those that score at least half the best on words.
   for (const int32_t other : titles.items() | std::views::drop(1)) add(rank(words, other, 1).front().item);
   const std::vector<ScoredItem> matches = rank(words, title, most_);
   const int base = title ? kTitleWeight : 0;
