@@ -22,6 +22,7 @@ Lexicon lexicon_of(const Strings& responses, TokenizerKind kind = TokenizerKind:
 std::string rejoined(const Lexicon& lexicon, const Dialogue& dialogue, Origin origin = {}) {
   const auto [context, response] = sample_of(dialogue, 0, {lexicon.tokenizer});
   std::vector<OutputToken> tokens;
+  tokens.reserve(response.tokens.size());
   for (const auto& token : response.tokens) tokens.push_back({token.text, origin});
   const auto [text, bytes] = detokenize_words(tokens, context, lexicon);
   for (size_t index = 0; index < tokens.size(); ++index)

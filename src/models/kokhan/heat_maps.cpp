@@ -71,6 +71,7 @@ class Figure {
  private:
   std::vector<std::string> table_names() const {
     std::vector<std::string> names;
+    names.reserve(context_.tables.size());
     for (const Word table : context_.tables) names.emplace_back(context_.spelling(table));
     return names;
   }

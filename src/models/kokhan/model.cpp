@@ -27,11 +27,8 @@ std::shared_ptr<Model> Config::build(const Lexicon& lexicon) const {
   return std::make_shared<KokHan>(*this, lexicon);
 }
 
-KokHan::KokHan(Config config, const Lexicon& lexicon)
-    : WordModel(lexicon),
-      config_(std::move(config)),
-      symbols_(lexicon),
-      edge_groups_(edge_groups_of(config_)) {
+KokHan::KokHan(const Config& config, const Lexicon& lexicon)
+    : WordModel(lexicon), config_(config), symbols_(lexicon), edge_groups_(edge_groups_of(config_)) {
   const int64_t hidden = config_.hidden;
   embedding_ = Embedding(parameters_, "word", symbols_.size(), hidden);
   forward_gru_ = Gru(parameters_, "history_gru.ahead", "_l0", hidden, hidden);

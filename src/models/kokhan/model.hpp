@@ -12,7 +12,7 @@ namespace polymath::kokhan {
 /// KoK-HAN (Qin et al., 2023). Equation numbers are the paper's; docs/kokhan.md says where we depart from it.
 class KokHan final : public WordModel {
  public:
-  KokHan(Config config, const Lexicon& lexicon);
+  KokHan(const Config& config, const Lexicon& lexicon);
 
   double cost(const IndexEntry& sample) const override;
   std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;

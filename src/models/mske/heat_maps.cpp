@@ -28,6 +28,7 @@ std::vector<HeatMap> MskeDialog::heat_maps(const Sample& sample) const {
   const auto& batch = dynamic_cast<const MskeBatch&>(*any_batch);
   const Targets& gold = batch.gold;
   std::vector<std::string> words;
+  words.reserve(sample.response.tokens.size());
   for (const auto& token : sample.response.tokens) words.push_back(token.text);
   words.resize(std::min(std::ssize(words), batch.targets));
   if (words.empty()) return {};

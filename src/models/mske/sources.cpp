@@ -23,6 +23,7 @@ class TripleSource final : public Source {
 
   std::vector<Entry> list(const Context& context) const override {
     std::vector<Entry> entries;
+    entries.reserve(context.triples.size());
     for (const Context::Triple& triple : context.triples) {
       entries.push_back(
           {triple.copied_end(),

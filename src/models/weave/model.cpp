@@ -10,8 +10,8 @@ std::shared_ptr<Model> Config::build(const Lexicon& lexicon) const {
   return std::make_shared<Weave>(*this, lexicon);
 }
 
-Weave::Weave(Config config, const Lexicon& lexicon)
-    : WordModel(lexicon), config_(std::move(config)), symbols_(lexicon) {
+Weave::Weave(const Config& config, const Lexicon& lexicon)
+    : WordModel(lexicon), config_(config), symbols_(lexicon) {
   for (int64_t member = 0; member < config_.members; ++member)
     members_.emplace_back(parameters_, fmt::format("members.{}.", member), symbols_, config_);
   parameters_.allocate();

@@ -10,7 +10,7 @@ namespace polymath::weave {
 /// One model for triples, texts, infoboxes and tables. docs/weave.md describes it.
 class Weave final : public WordModel {
  public:
-  Weave(Config config, const Lexicon& lexicon);
+  Weave(const Config& config, const Lexicon& lexicon);
 
   double cost(const IndexEntry& sample) const override;
   std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
