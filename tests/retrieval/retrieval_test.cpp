@@ -157,6 +157,12 @@ TEST(OwnKnowledge, ALongDocumentIsCutIntoPassagesThatAddUpToIt) {
   EXPECT_THAT(Seen(sample_of(dialogue).context).passages,
               ElementsAre(HasSubstr("item5 "), HasSubstr("item50")));
   EXPECT_EQ(sample_of(dialogue, 0, {.retrieval = {.passages = 1}}).context.passages.size(), 1U);
+
+  // A run from before pack version 3 was trained on whole documents, found by their titles alone.
+  const Encoding legacy{.retrieval = {.passages = 1, .legacy = true}};
+  EXPECT_THAT(sample_of(dialogue, 0, legacy).context.passages, ElementsAre());
+  EXPECT_THAT(Seen(sample_of(talk({"The terms?", ""}, dialogue.knowledge), 0, legacy).context).passages,
+              ElementsAre(testing::AllOf(HasSubstr("Clause0 "), HasSubstr("The end"))));
 }
 
 TEST(OwnKnowledge, ALookupsResultIsFoundByTheQuestionBeforeItAndReplacesAnEarlierOne) {
