@@ -20,7 +20,7 @@ class ModelConfig {
 
   /// Takes the defaults of the model that has one of those names.
   void choose(std::string_view name) {
-    std::apply([&](const auto&... each) { ((each.kName == name && (chosen_ = each, true)) || ...); }, All());
+    std::apply([&](const auto&... each) { ((chosen_ = each.kName == name ? each : chosen_), ...); }, All());
   }
 
   void declare(Settings& settings) {

@@ -75,10 +75,10 @@ def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing(corpus, tmp_path)
         ("kdconv", '"你好！"', "3", "test.json: [1]: messages[1].message: must be a string, not a number"),
         ("kdconv", '"attrname": "片长", ', "", "test.json: [0]: messages[1].attrs[0]: the key 'attrname' is missing"),
         ("kdconv", '"name": "雾港",', '"name": 1, "name": 2,', "the key 'name' is repeated"),
-        ("kdconv", '"你好！"', "[" * 99 + "]" * 99, "test.json: [1]: JSON is nested deeper than the limit"),
+        ("kdconv", '"你好！"', "[" * 99 + "]" * 99, "test.json:15: column 132: JSON is nested deeper than the limit"),
         ("kdconv", '"name": "雾港",', '"name" "雾港",', "test.json:3: column 17: not valid JSON"),
         ("kdconv", "雾港有", "\udcff", "test.json:5: column 17: these bytes are not UTF-8"),
-        ("crosswoz", '"usr"', '"guest"', "test.json: 12.messages[0].role: must be 'usr' or 'sys', not 'guest'"),
+        ("crosswoz", '"usr"', '"guest"', "test.json: 12: messages[0].role: must be 'usr' or 'sys', not 'guest'"),
         ("crosswoz", '"12"', '"7"', "test.json: 7: the id '7' is repeated; it first stands at"),
         ("risawoz", "'晴'}", "'晴'", "all_test1.json: [0]: dialogue[0].db_results[1]: must be a count or a printed"),
         ("glmp", "\t['20f']", "", "dev.txt:7: a turn has 3 fields between tabs (user, system, entities), not 2"),
@@ -98,7 +98,9 @@ def test_a_broken_file_is_refused_by_its_place(corpus, old, new, message, tmp_pa
     assert message in refusal(corpus, source, tmp_path / "out")
 
 
-@pytest.mark.parametrize("text", ["", "[", "[{}", "[,]", "[]]", "[] []", "[}", '[{"messages": []},]', '["\\'])
+@pytest.mark.parametrize(
+    "text", ["", "[", '[{"messages": []}', "[,]", "[]]", "[] []", "[}", '[{"messages": []},]', '["\\']
+)
 def test_a_list_that_is_cut_or_runs_on_is_refused(text, tmp_path):
     source = copy_of("kdconv", tmp_path)
     (source / "film/test.json").write_text(text)
