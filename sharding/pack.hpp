@@ -12,8 +12,6 @@
 #include "samples/lexicon_builder.hpp"
 #include "samples/stream.hpp"
 
-// Shared knowledge on disk: the group `knowledge` of a pack, and of the copy that a run keeps.
-
 namespace polymath {
 
 struct PackOptions {
@@ -58,6 +56,8 @@ class Pack {
   std::shared_ptr<const KnowledgeStore> knowledge_;
   std::string knowledge_fingerprint_;
 };
+
+// Shared knowledge on disk: the group `knowledge` of a pack, and of the copy that a run keeps.
 
 /// Returns a hash of the content, in which the names of files and the numbers of lines have no part.
 uint64_t write_store(hdf5::File& file, const KnowledgeStore& store);

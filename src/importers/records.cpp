@@ -1,8 +1,9 @@
+// Parsing that the importers share.
+
 #include <boost/interprocess/streams/bufferstream.hpp>
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <utility>
 
 #include "common/errors.hpp"
