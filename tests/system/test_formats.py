@@ -27,11 +27,6 @@ def answer(folder):
     return read_lines(folder / "answers.jsonl")
 
 
-def without_cut_marks(answers):
-    """Releases before pack version 3 wrote none."""
-    return [{key: value for key, value in line.items() if key != "truncated"} for line in answers]
-
-
 def test_there_are_fixtures():
     assert {"mske.tar.xz", "kokhan.tar.xz", "weave.tar.xz"} <= {path.name for path in ARCHIVES}
 
@@ -39,7 +34,11 @@ def test_there_are_fixtures():
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_an_old_run_answers_and_resumes_as_it_did(tmp_path, archive):
     shutil.unpack_archive(archive, tmp_path, filter="data")
-    assert without_cut_marks(answer(tmp_path)) == without_cut_marks(read_lines(tmp_path / "expected-answers.jsonl"))
+    answers = answer(tmp_path)
+    if archive.parent.name in ("version-1", "version-2"):  # these releases marked no cut
+        for line in answers:
+            line.pop("truncated", None)
+    assert answers == read_lines(tmp_path / "expected-answers.jsonl")
     train(tmp_path / "run/config.toml", tmp_path / "pack.h5", tmp_path / "run", {"train.max_steps": 0})
     assert events(tmp_path / "run", "start")[-1]["resumes_after"] == 9
     assert column(tmp_path / "run", "step", "loss") == pytest.approx(read_lines(tmp_path / "losses.jsonl"), rel=1e-3)

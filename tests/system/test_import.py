@@ -74,7 +74,7 @@ def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing(corpus, tmp_path)
     [
         ("kdconv", '"你好！"', "3", "test.json: [1]: messages[1].message: must be a string, not a number"),
         ("kdconv", '"attrname": "片长", ', "", "test.json: [0]: messages[1].attrs[0]: the key 'attrname' is missing"),
-        ("kdconv", '"name": "雾港",', '"name": 1, "name": 2,', "the key 'name' is repeated"),
+        ("kdconv", '"name": "雾港",', '"name": 1, "name": 2,', "test.json:14: column 2: the key 'name' is repeated"),
         ("kdconv", '"你好！"', "[" * 99 + "]" * 99, "test.json:15: column 132: JSON is nested deeper than the limit"),
         ("kdconv", '"name": "雾港",', '"name" "雾港",', "test.json:3: column 17: not valid JSON"),
         ("kdconv", "雾港有", "\udcff", "test.json:5: column 17: these bytes are not UTF-8"),
