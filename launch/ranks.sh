@@ -10,9 +10,15 @@ holding() {
 # supervise COMMAND...: runs a command that saves on SIGUSR1. Launchers end their ranks on SIGTERM or SIGINT, so it has
 # a session of its own, out of the terminal's reach, and gets SIGUSR1 for all three.
 supervise() {
-  local child asked=0 interrupts=0 asker=
+  local child='' asked=0 interrupts=0 asker=
   trap 'asked=1' USR1 TERM
-  trap 'asked=1; ((++interrupts > 1)) || say "Saving, then stopping. Press Ctrl-C again to stop at once."' INT
+  # The trap itself kills, because the loop below misses a signal that comes between its test and its wait.
+  trap 'asked=1
+    if ((++interrupts == 1)); then
+      say "Saving, then stopping. Press Ctrl-C again to stop at once."
+    elif [[ -n $child ]]; then
+      kill -KILL "$child" 2>/dev/null || true
+    fi' INT
   setsid setpriv --pdeathsig KILL "$@" </dev/null &
   child=$!
   # A trapped signal ends a wait early.
