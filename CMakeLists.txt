@@ -9,6 +9,7 @@ include(cmake/Dependencies.cmake)
 
 # In order of dependence: a library links only those above it.
 add_subdirectory(src/common)
+add_subdirectory(src/pretrained)
 add_subdirectory(src/text)
 add_subdirectory(src/dialogue)
 add_subdirectory(src/knowledge)

@@ -20,6 +20,9 @@ dependencies:
   - libarchive=3.8
   - zlib=1.3
   - pugixml=1.15
+  - libcurl=8
+  - openssl=3
+  - onednn=3.13=omp*
   - cuda-version=13.0
   - nccl
   - cuda-nvcc

@@ -20,6 +20,9 @@ dependencies:
   - libarchive=3.8
   - zlib=1.3
   - pugixml=1.15
+  - libcurl=8
+  - openssl=3
+  - onednn=3.13=omp*
   # Tests and benchmarks
   - gtest=1.17
   - gmock=1.17

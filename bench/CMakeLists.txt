@@ -1,4 +1,4 @@
-add_executable(polymath-bench main.cpp twin_batches.cpp)
+add_executable(polymath-bench lm_checks.cpp main.cpp twin_batches.cpp)
 target_link_libraries(polymath-bench PRIVATE polymath::cli polymath::inference)
 
 add_executable(polymath-retrieval-bench retrieval.cpp)

@@ -1,7 +1,11 @@
 // polymath-bench: the parts of the benchmarks and parity tests that need a model's insides.
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <map>
 #include <ranges>
 
+#include "bench/lm_checks.hpp"
 #include "bench/twin_batches.hpp"
 #include "cli/arguments.hpp"
 #include "common/stopwatch.hpp"
@@ -98,7 +102,7 @@ class TimedDecoder final : public Decoder {
   }
   SpecialTokens special_tokens() const override { return inner_.special_tokens(); }
   OutputToken token(int64_t row, int64_t id) const override { return inner_.token(row, id); }
-  Gates gates(int64_t row) const override { return inner_.gates(row); }
+  void finish(int64_t row, std::vector<OutputToken>& tokens) override { inner_.finish(row, tokens); }
 
  private:
   Decoder& inner_;
@@ -122,11 +126,16 @@ void time_search(World& world, Arguments& arguments) {
 
 ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
   const std::string command = words.empty() ? "" : words.front();
-  if (command != "export" && command != "search") refuse("usage: polymath-bench export|search OPTIONS");
+  const std::map<std::string, void (*)(World&, Arguments&)> commands = {{"export", export_for_twin},
+                                                                        {"search", time_search},
+                                                                        {"tokenize", tokenize},
+                                                                        {"differentiate", differentiate},
+                                                                        {"sequences", list_sequences}};
+  if (!commands.contains(command))
+    refuse("usage: polymath-bench {} OPTIONS", fmt::join(commands | std::views::keys, "|"));
   Arguments arguments(command, "", {words.begin() + 1, words.end()});
   try {
-    if (command == "export") export_for_twin(world, arguments);
-    if (command == "search") time_search(world, arguments);
+    commands.at(command)(world, arguments);
   } catch (const HelpShown&) {
     return kFinished;
   }

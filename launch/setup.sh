@@ -90,6 +90,23 @@ use_environment() {
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONPATH PYTHONHOME
 }
 
+install_peers() {
+  local peers=$1
+  [[ -e $peers/.complete ]] && return
+  say "Installing bench/requirements.txt in $peers"
+  quietly "$peers.log" python -m venv --clear --system-site-packages "$peers" || return
+  quietly "$peers.log" "$peers/bin/pip" install --requirement "$root/bench/requirements.txt" || return
+  touch "$peers/.complete"
+}
+
+# Puts first on PATH a Python that has transformers and TRL too, over the environment's own PyTorch.
+use_peers() {
+  local peers
+  peers=$cache/peers-$(cat "$root/bench/requirements.txt" <(type -P python) | sha256sum | cut -c1-12)
+  alone "$peers.lock" install_peers "$peers" || return
+  export PATH=$peers/bin:$PATH
+}
+
 build_unlocked() {
   local toolchain="${prefix:-system} $root $cuda"
   if [[ $(cat "$build/toolchain" 2>/dev/null) != "$toolchain" ]]; then

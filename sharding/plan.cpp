@@ -1,6 +1,7 @@
 #include "sharding/plan.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <queue>
 
 #include "common/errors.hpp"
@@ -53,6 +54,33 @@ std::vector<int64_t> select_share(const Dataset& dataset, const std::vector<int6
 std::vector<int64_t> shuffle_epoch(std::vector<int64_t> samples, uint64_t seed, int64_t epoch) {
   Random(mix(mix(seed, "order"), epoch)).shuffle(samples);
   return samples;
+}
+
+SampleGroups::SampleGroups(const Selection& selection, Retrievals retrievals) : samples_(selection.samples) {
+  const auto stretch_of = [&](int64_t place) {
+    const IndexEntry& entry = selection.dataset->entries()[samples_[place]];
+    return std::pair(entry.dialogue, entry.index / kStretch);
+  };
+  for (int64_t place = 0; place < std::ssize(samples_); ++place) {
+    if (place == 0 || retrievals == Retrievals::kLast || stretch_of(place) != stretch_of(place - 1))
+      starts_.push_back(place);
+  }
+  starts_.push_back(std::ssize(samples_));
+}
+
+std::vector<SampleGroups::Step> SampleGroups::steps(int64_t batch, uint64_t seed, int64_t epoch) const {
+  std::vector<int64_t> groups(starts_.size() - 1);
+  std::iota(groups.begin(), groups.end(), 0);
+  std::vector<Step> steps;
+  for (int64_t taken = batch; const int64_t group : shuffle_epoch(std::move(groups), seed, epoch)) {
+    if (taken >= batch) {
+      steps.emplace_back();
+      taken = 0;
+    }
+    steps.back().push_back(group);
+    taken += std::ssize((*this)[group]);
+  }
+  return steps;
 }
 
 std::vector<std::span<const int64_t>> cut_into_batches(std::span<const int64_t> samples, int64_t size) {

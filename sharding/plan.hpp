@@ -39,10 +39,29 @@ std::vector<int64_t> select_share(const Dataset& dataset, const std::vector<int6
 /// An epoch's order; its steps take one batch after another from it.
 std::vector<int64_t> shuffle_epoch(std::vector<int64_t> samples, uint64_t seed, int64_t epoch);
 
+/// The samples that are trained on together: each alone, or those of one stretch of a dialogue.
+class SampleGroups {
+ public:
+  using Step = std::vector<int64_t>;  ///< groups, by number
+
+  /// The selection must outlive it.
+  SampleGroups(const Selection& selection, Retrievals retrievals);
+
+  std::span<const int64_t> operator[](int64_t group) const {
+    return samples_.subspan(starts_[group], starts_[group + 1] - starts_[group]);
+  }
+  /// In an epoch's order. A step takes groups until it has `batch` samples.
+  std::vector<Step> steps(int64_t batch, uint64_t seed, int64_t epoch) const;
+
+ private:
+  std::span<const int64_t> samples_;
+  std::vector<int64_t> starts_;  ///< and the end
+};
+
 /// Consecutive batches of `size`, the last one shorter.
 std::vector<std::span<const int64_t>> cut_into_batches(std::span<const int64_t> samples, int64_t size);
 
-/// One rank's part of a step: the costliest sample goes first, each to the rank with the least work so far.
+/// One rank's part of a step: the costliest item goes first, each to the rank with the least work so far.
 std::vector<int64_t> deal_by_cost(std::span<const int64_t> samples,
                                   const std::function<double(int64_t)>& cost, int rank, int ranks);
 

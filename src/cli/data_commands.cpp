@@ -1,6 +1,8 @@
 #include "cli/commands.hpp"
+#include "common/json_record.hpp"
 #include "configuration/configuration.hpp"
 #include "importers/importers.hpp"
+#include "pretrained/base_model.hpp"
 #include "report/inspect.hpp"
 #include "sharding/pack.hpp"
 
@@ -47,6 +49,18 @@ ExitStatus pack_command(Arguments& arguments) {
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);
   fmt::print("{}", write_pack(options));
+  return kFinished;
+}
+
+ExitStatus fetch_command(Arguments& arguments) {
+  const lm::Config defaults;
+  std::optional<std::string> name;
+  std::string revision = defaults.revision;
+  arguments.positional("MODEL", name, "its name on the Hugging Face hub (" + defaults.base + ")")
+      .optional("revision", "NAME", revision, "a branch, tag or commit (main)")
+      .parse();
+  const BaseModel model(name.value_or(defaults.base), revision);
+  fmt::print("{}\n", json_of(model.record()).text());
   return kFinished;
 }
 

@@ -20,6 +20,7 @@ ExitStatus train_command(Arguments& arguments) { hand_over(arguments); }
 ExitStatus generate_command(Arguments& arguments) { hand_over(arguments); }
 ExitStatus chat_command(Arguments& arguments) { hand_over(arguments); }
 ExitStatus evaluate_command(Arguments& arguments) { hand_over(arguments); }
+ExitStatus export_command(Arguments& arguments) { hand_over(arguments); }
 ExitStatus report_command(Arguments& arguments) { hand_over(arguments); }
 
 }  // namespace polymath

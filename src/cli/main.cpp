@@ -20,11 +20,13 @@ constexpr std::array kCommands = {
     Command{"pack", "Tokenize a corpus, retrieve each sample's knowledge and write an HDF5 pack.",
             pack_command},
     Command{"inspect", "Show what a pack holds, or how far a run has come.", inspect_command},
+    Command{"fetch", "Download a pretrained model, for machines that have no network.", fetch_command},
     Command{"train", "Train a model, or resume its training.", train_command},
     Command{"chat", "Talk to a trained model, and see where each fact came from.", chat_command},
     Command{"generate", "Answer each sample of a split.", generate_command},
     Command{"evaluate", "Score a run's answers to a split, or mark its answers to your questions.",
             evaluate_command},
+    Command{"export", "Write a fine-tuned language model as a Hugging Face folder.", export_command},
     Command{"sweep", "Run a study over settings and seeds, or show its status or results.", sweep_command},
     Command{"report", "Write one HTML page on a run or a sweep.", report_command},
 };

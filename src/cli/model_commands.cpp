@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "common/signals.hpp"
 #include "inference/batch_jobs.hpp"
+#include "inference/export.hpp"
 #include "report/reporter.hpp"
 #include "serving/chat.hpp"
 #include "training/trainer.hpp"
@@ -32,14 +33,18 @@ ExitStatus train_command(Arguments& arguments) {
   catch_stop_signals();
   return run_on_ranks([&](World& world) {
     std::optional<Path> config;
-    Path data, run;
+    TrainingFiles files;
     std::vector<std::string> overrides;
     arguments.optional("config", "NAME|FILE.toml", config, "the model and its training (default)")
-        .required("data", "PACK.h5", data, "the pack")
-        .required("run", "DIR", run, "the run folder; the same command again resumes it")
+        .required("data", "PACK.h5", files.pack, "the pack")
+        .required("run", "DIR", files.run, "the run folder; the same command again resumes it")
+        .optional("from", "RUN", files.earlier_run,
+                  "start from its weights and, without --config, its settings")
         .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
         .parse();
-    return train(world, Configuration(choose_configuration(config), overrides), data, run);
+    if (files.earlier_run && !config)
+      return train(world, ModelFile(*files.earlier_run).configuration(overrides), files);
+    return train(world, Configuration(choose_configuration(config), overrides), files);
   });
 }
 
@@ -87,6 +92,21 @@ ExitStatus evaluate_command(Arguments& arguments) {
       if (result) fmt::print("{}", json ? result->to_json().text() + "\n" : result->to_text());
     };
     questions ? print(evaluate_questions(world, options, *questions)) : print(evaluate(world, options));
+    return kFinished;
+  });
+}
+
+ExitStatus export_command(Arguments& arguments) {
+  return run_on_ranks([&](World& world) {
+    ExportOptions options;
+    arguments.required("run", "DIR", options.run, "the run folder, or a model file")
+        .required("out", "DIR", options.out, "a new folder")
+        .optional("data", "PACK.h5", options.data,
+                  "a pack or a JSON Lines file, whose prompts go to prompts.jsonl")
+        .optional("split", "test", options.split, "of the pack: train, valid or test")
+        .repeated("set", "KEY=VALUE", options.overrides, "changes model.base, a data key or the threads");
+    add_knowledge_options(arguments, options.knowledge).parse();
+    export_run(world, options);
     return kFinished;
   });
 }

@@ -21,7 +21,10 @@ struct Configuration : boost::noncopyable {
       : Configuration(read_toml_text(file), file.string(), overrides) {}
 
   /// With the length of an answer settled.
-  SearchSettings search() const { return search_keys.for_responses_of(model.limits().response_words); }
+  SearchSettings search() const {
+    const InputLimits limits = model.limits();
+    return search_keys.for_responses_of(limits.response_words * limits.steps_a_word);
+  }
 
   std::string model_name;
   ModelConfig model;

@@ -22,7 +22,7 @@ Features features_of(const Hypothesis& answer) {
       hash = mix(hash, answer.tokens[first + order].text);
       features[order].push_back(mix(hash, repeats[hash]++));
     }
-    const auto& [text, origin] = answer.tokens[first];
+    const auto& [text, origin, gap] = answer.tokens[first];
     const bool is_fact = origin.kind == Origin::kCell || origin.kind == Origin::kTriple;
     if (is_fact && repeats[mix(1, text)]++ == 0) features[kOrders].push_back(mix(1, text));
   }

@@ -50,10 +50,14 @@ class Frontier {
     Hypothesis child = rows_[row].hypothesis;
     child.score = score;
     child.stopped = std::ranges::count(special_.stop, id) > 0;
-    if (child.stopped) return child;
-    child.ids.push_back(id);
-    child.tokens.push_back(decoder_.token(row, id));
-    if (std::ssize(child.ids) >= settings_.max_words) return child;
+    if (!child.stopped) {
+      child.ids.push_back(id);
+      child.tokens.push_back(decoder_.token(row, id));
+    }
+    if (child.stopped || std::ssize(child.ids) >= settings_.max_words) {
+      decoder_.finish(row, child.tokens);
+      return child;
+    }
     next_.push_back({rows_[row].sample, row, draws, mix(rows_[row].key, id), std::move(child)});
     return std::nullopt;
   }

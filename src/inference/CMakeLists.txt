@@ -1,3 +1,3 @@
 polymath_library(inference
-  assistant.cpp batch_jobs.cpp loaded_run.cpp passes.cpp snapshot.cpp
-  PUBLIC polymath::configuration polymath::decoding polymath::distributed polymath::evaluation)
+  assistant.cpp batch_jobs.cpp export.cpp loaded_run.cpp model_file.cpp passes.cpp snapshot.cpp
+  PUBLIC polymath::configuration polymath::decoding polymath::distributed polymath::evaluation polymath::lm)

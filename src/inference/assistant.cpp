@@ -27,7 +27,7 @@ std::vector<Answer> Assistant::answer(const Batch& batch) const {
 
 Answer Assistant::reply(Conversation& conversation) const {
   std::vector<Context> contexts;
-  contexts.push_back(conversation.context());
+  contexts.push_back(conversation.context(model_.retrievals()));
   Answer reply = std::move(answer(*model_.collate(std::move(contexts))).front());
   conversation.add_answer(reply.text);
   return reply;
@@ -42,7 +42,9 @@ Explanation Assistant::explain(const Sample& sample) const {
   const auto decoder = model_.start_decoding(*batch);
   for (int64_t previous = decoder->special_tokens().start; const int64_t id : found.ids) {
     decoder->advance({0}, {std::exchange(previous, id)});
-    explanation.gates.push_back(decoder->gates(0));
+    const std::optional<Gates> gates = decoder->gates(0);
+    if (!gates) break;
+    explanation.gates.push_back(*gates);
   }
   return explanation;
 }

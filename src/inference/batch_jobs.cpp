@@ -70,7 +70,7 @@ std::optional<Marks> evaluate_questions(World& world, const EvaluateOptions& opt
     conversation.id = dialogue.id;
     conversation.add(dialogue.knowledge);
     for (const Turn& turn : dialogue.turns) conversation.add(turn);
-    return conversation.context();
+    return conversation.context(run.assistant().model().retrievals());
   };
 
   const Assistant& assistant = run.assistant();

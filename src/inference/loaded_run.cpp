@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "common/log.hpp"
-#include "inference/snapshot.hpp"
 #include "knowledge/revision.hpp"
 #include "knowledge/store_builder.hpp"
 #include "models/model.hpp"
@@ -11,15 +10,6 @@
 
 namespace polymath {
 namespace {
-
-Path model_file_of(const Path& run) {
-  if (!is_directory(run)) return run;
-  const auto file = RunFolder{run}.model_file();
-  if (!file) refuse("{}: holds no trained model", run.string());
-  if (*file != CheckpointStore::best_of(run))
-    log::warn("no epoch has been validated yet; using {}", file->string());
-  return *file;
-}
 
 std::vector<std::string> overrides_of(const RunOptions& options) {
   // The machine that trained the model says nothing of this one.
@@ -34,21 +24,17 @@ std::vector<std::string> overrides_of(const RunOptions& options) {
 
 LoadedRun::LoadedRun(World& world, RunOptions options)
     : options_(std::move(options)),
-      archive_(model_file_of(options_.run)),
-      identity_(RunIdentity::from_json(archive_.text("identity"), model_file())),
-      lexicon_(Lexicon::from_json(archive_.text("lexicon"), model_file())),
-      configuration_(archive_.text("configuration"), model_file().string(), overrides_of(options_)),
+      file_(options_.run),
+      configuration_(file_.configuration(overrides_of(options_))),
       model_(load_model(world)),
       assistant_(*model_, configuration_.search()) {}
 
 std::shared_ptr<Model> LoadedRun::load_model(World& world) const {
-  for (const std::string& change : configuration_.keys.changes_since(identity_.settings)) {
+  for (const std::string& change : configuration_.keys.changes_since(identity().settings)) {
     if (!change.starts_with("data.")) refuse("--set cannot change a trained model: {}", change);
   }
   claim_device(world, configuration_.device);
-  auto model = configuration_.model.build(lexicon_);
-  load_from_archive(archive_, identity_.answering_weights, model->parameters(), model->parameters().values());
-  return model;
+  return file_.load(configuration_.model);
 }
 
 std::vector<Path> LoadedRun::files() const {
@@ -59,9 +45,9 @@ std::vector<Path> LoadedRun::files() const {
 
 Encoding LoadedRun::encoding() const {
   std::optional<KnowledgeStore> store;
-  if (identity_.knowledge_fingerprint) {
+  if (identity().knowledge_fingerprint) {
     const Path path = RunFolder::around(model_file()).knowledge_file();
-    store = read_knowledge_file(path, *identity_.knowledge_fingerprint);
+    store = read_knowledge_file(path, *identity().knowledge_fingerprint);
     const std::string lack =
         fmt::format("{}: {} the shared knowledge that {} was trained with", path.string(),
                     exists(path) ? "is not" : "is missing, and with it", model_file().string());
@@ -74,9 +60,9 @@ Encoding LoadedRun::encoding() const {
   } else if (!options_.knowledge.empty()) {
     store = read_store(options_.knowledge);
   }
-  return {lexicon_.tokenizer, lexicon_.retrieval,
-          store ? std::make_shared<const SharedKnowledge>(std::move(*store), lexicon_.tokenizer) : nullptr,
-          lexicon_.prompt};
+  return {lexicon().tokenizer, lexicon().retrieval,
+          store ? std::make_shared<const SharedKnowledge>(std::move(*store), lexicon().tokenizer) : nullptr,
+          lexicon().prompt};
 }
 
 Selection LoadedRun::open(const Path& data, std::string_view split, LastQuestion last_question) const {
@@ -88,9 +74,9 @@ Selection LoadedRun::open(const Path& data, std::string_view split, LastQuestion
           data.string());
     Pack pack(data);
     pack.forget_changed_lines();
-    if (pack.lexicon().tokenizer != lexicon_.tokenizer)
+    if (pack.lexicon().tokenizer != lexicon().tokenizer)
       refuse("{}: was packed with the tokenizer '{}', and the run with '{}'", data.string(),
-             name_of(pack.lexicon().tokenizer), name_of(lexicon_.tokenizer));
+             name_of(pack.lexicon().tokenizer), name_of(lexicon().tokenizer));
     return pack.split(split);
   };
   const LogOptions reading{options_.knowledge.encoding, last_question == LastQuestion::kAnswer};

@@ -7,13 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "checkpoints/archive.hpp"
-#include "configuration/configuration.hpp"
 #include "distributed/world.hpp"
 #include "inference/assistant.hpp"
-#include "runs/run_folder.hpp"
+#include "inference/model_file.hpp"
 #include "samples/encoder.hpp"
-#include "samples/lexicon.hpp"
 
 namespace polymath {
 
@@ -30,9 +27,9 @@ class LoadedRun {
   LoadedRun(World& world, RunOptions options);
 
   const Assistant& assistant() const { return assistant_; }
-  const Lexicon& lexicon() const { return lexicon_; }
-  const RunIdentity& identity() const { return identity_; }
-  const Path& model_file() const { return archive_.path(); }
+  const Lexicon& lexicon() const { return file_.lexicon; }
+  const RunIdentity& identity() const { return file_.identity; }
+  const Path& model_file() const { return file_.archive.path(); }
   /// Every file that it reads.
   std::vector<Path> files() const;
 
@@ -49,9 +46,7 @@ class LoadedRun {
   std::shared_ptr<Model> load_model(World& world) const;
 
   RunOptions options_;
-  ArchiveReader archive_;
-  RunIdentity identity_;
-  Lexicon lexicon_;
+  ModelFile file_;
   Configuration configuration_;
   std::shared_ptr<Model> model_;
   Assistant assistant_;

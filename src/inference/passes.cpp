@@ -38,7 +38,9 @@ void in_rounds(const Pass& pass, const std::string& label,
 
 Likelihood Pass::measure_likelihood() const {
   const Model& model = assistant.model();
-  const auto collate = [&](auto samples) { return model.collate_with_targets(data.dataset->read(samples)); };
+  const auto collate = [&](auto samples) {
+    return model.collate_with_targets(data.dataset->read(samples, model.retrievals()));
+  };
   Likelihood own;
   in_rounds(*this, "perplexity", collate, [&](const Batch* batch) {
     if (batch == nullptr) return;
@@ -53,7 +55,7 @@ Likelihood Pass::measure_likelihood() const {
 
 std::vector<std::string> Pass::answer(bool with_citations) const {
   const auto collate = [&](auto samples) {
-    return assistant.model().collate(data.dataset->read_contexts(samples));
+    return assistant.model().collate(data.dataset->read_contexts(samples, assistant.model().retrievals()));
   };
   std::vector<std::string> answers;
   in_rounds(*this, "answers", collate, [&](const Batch* batch) {

@@ -12,5 +12,6 @@ Knowledge knowledge_in(const Turn& message, const std::string& title, size_t mos
 
 /// Of the document that a message becomes, by its place in the dialogue.
 inline std::string title_of_message(size_t index) { return "messages[" + std::to_string(index) + "]"; }
+inline bool is_title_of_message(std::string_view title) { return title.starts_with("messages["); }
 
 }  // namespace polymath

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "models/kokhan/config.hpp"
+#include "models/lm/config.hpp"
 #include "models/mske/config.hpp"
 #include "models/weave/config.hpp"
+#include "pretrained/base_record.hpp"
 
 namespace polymath {
 
@@ -30,15 +32,23 @@ class ModelConfig {
     return std::visit([](const auto& config) { return config.limits(); }, chosen_);
   }
 
-  /// Its weights are zero until they are initialized or loaded.
-  std::shared_ptr<Model> build(const Lexicon& lexicon) const {
-    return std::visit([&](const auto& config) { return config.build(lexicon); }, chosen_);
+  /// Its weights are zero until they are initialized or loaded. A run's `base`, if it has one, is opened
+  /// again.
+  std::shared_ptr<Model> build(const Lexicon& lexicon, const BaseRecord& base = {}) const {
+    const auto build_one = [&](const auto& config) {
+      if constexpr (requires { config.base; }) {
+        return config.build(lexicon, base);
+      } else {
+        return config.build(lexicon);
+      }
+    };
+    return std::visit(build_one, chosen_);
   }
 
  private:
   /// Every model.
   template <template <class...> class List>
-  using Configs = List<mske::Config, kokhan::Config, weave::Config>;
+  using Configs = List<mske::Config, kokhan::Config, weave::Config, lm::Config>;
   using All = Configs<std::tuple>;
 
   Configs<std::variant> chosen_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ops/parameter.hpp"
+#include "pretrained/base_record.hpp"
 #include "samples/dataset.hpp"
 #include "samples/explanation.hpp"
 
@@ -24,6 +25,8 @@ struct Batch : boost::noncopyable {
   int64_t unknown_targets = 0;       ///< those scored as <unk>
   int64_t unreachable_entities = 0;  ///< gold entities that the input does not spell, and so carry no loss
 };
+
+using MicroBatches = std::vector<std::unique_ptr<Batch>>;
 
 /// Two unseen names can look exactly alike to a model, and rounding, which varies with the batch, must not
 /// choose between them. So log-probabilities this close are a tie, which the earlier wins.
@@ -52,8 +55,17 @@ class Decoder : boost::noncopyable {
   /// What choosing `id` next in `row` would give.
   virtual OutputToken token(int64_t row, int64_t id) const = 0;
 
-  /// How the next token's probability in `row` splits among its origins.
-  virtual Gates gates(int64_t row) const = 0;
+  /// Turns the tokens of an answer that ends in `row` into the pack's words, if they are not those already.
+  virtual void finish(int64_t /*row*/, std::vector<OutputToken>& /*tokens*/) {}
+
+  /// How the next token's probability in `row` splits among its origins, if the model has such gates.
+  virtual std::optional<Gates> gates(int64_t /*row*/) const { return std::nullopt; }
+};
+
+/// What a parameter stands for, in terms that do not depend on a pack's lexicon.
+struct Meaning {
+  std::string name;
+  std::vector<std::string> rows;  ///< a distinct name for each, if they follow the lexicon
 };
 
 class Model : boost::noncopyable {
@@ -61,14 +73,19 @@ class Model : boost::noncopyable {
   virtual ~Model() = default;
 
   ParameterSet& parameters() { return parameters_; }
+  const ParameterSet& parameters() const { return parameters_; }
+
+  virtual Meaning meaning_of(const Parameter& parameter) const { return {parameter.name()}; }
+  virtual BaseRecord base_record() const { return {}; }
+  /// What its contexts must hold. One that reads earlier retrievals trains on a stretch's samples together.
+  virtual Retrievals retrievals() const { return Retrievals::kLast; }
 
   /// Initializes any weights of a new run that are not random, such as pretrained embeddings.
   virtual void pretrain(const Dataset& /*train*/, std::span<const int64_t> /*samples*/, uint64_t /*seed*/) {}
 
-  /// A sample's work, in any unit.
-  virtual double cost(const IndexEntry& sample) const = 0;
-
   // These run on the reader's thread, ahead of the step. A batch has at least one context.
+  /// The work of samples that are trained on together, in any unit.
+  virtual double cost_of(const Dataset& dataset, std::span<const int64_t> group) const = 0;
   virtual std::unique_ptr<Batch> collate(std::vector<Context> contexts) const = 0;
   virtual void add_targets(Batch& batch, std::span<const Response> responses) const = 0;
   std::unique_ptr<Batch> collate_with_targets(std::vector<Sample> samples) const {
@@ -82,6 +99,8 @@ class Model : boost::noncopyable {
     add_targets(*batch, responses);
     return batch;
   }
+  /// A rank's part of a step, with its targets, in batches that are each computed at once.
+  virtual MicroBatches cut_for_training(std::vector<Sample> samples, int64_t most_samples) const = 0;
 
   /// One for each target, sample by sample: [targets]. Without a key there is no dropout.
   virtual Tensor log_probabilities(const Batch& batch, std::optional<uint64_t> dropout_key) const = 0;

@@ -5,6 +5,26 @@
 
 namespace polymath {
 
+MicroBatches WordModel::cut_for_training(std::vector<Sample> samples, int64_t most_samples) const {
+  MicroBatches batches;
+  for (auto first = std::move_iterator(samples.begin()); first.base() != samples.end();) {
+    const auto end = first + std::min(most_samples, samples.end() - first.base());
+    batches.push_back(collate_with_targets({std::exchange(first, end), end}));
+  }
+  return batches;
+}
+
+RowNames& RowNames::add(std::string_view kind, const Vocabulary& vocabulary) {
+  add(kind, kSpecialWords);
+  for (const std::string& word : vocabulary.words()) all.push_back(fmt::format("{}:{}", kind, word));
+  return *this;
+}
+
+RowNames& RowNames::add(std::string_view kind, int64_t count) {
+  for (int64_t row = 0; row < count; ++row) all.push_back(fmt::format("{}#{}", kind, row));
+  return *this;
+}
+
 Targets make_targets(Batch& batch, std::span<const Response> responses, int64_t most_words,
                      const std::function<TargetIds(int64_t, const Response::Token&)>& encode) {
   std::vector<Span> spans;

@@ -14,12 +14,28 @@ class WordModel : public Model {
  public:
   explicit WordModel(Lexicon lexicon) : lexicon_(std::move(lexicon)) {}
 
+  /// A sample's work, in any unit.
+  virtual double cost(const IndexEntry& sample) const = 0;
+  double cost_of(const Dataset& dataset, std::span<const int64_t> group) const final {
+    return cost(dataset.entries()[group.front()]);
+  }
+  MicroBatches cut_for_training(std::vector<Sample> samples, int64_t most_samples) const final;
+
   Detokenized detokenize(std::span<const OutputToken> tokens, const Context& context) const final {
     return detokenize_words(tokens, context, lexicon_);
   }
 
  protected:
   Lexicon lexicon_;
+};
+
+/// Names the rows of a table that follows the lexicon, for `Model::meaning_of`.
+struct RowNames {
+  RowNames& add(std::string_view kind, const Vocabulary& vocabulary);
+  /// Rows that every lexicon has.
+  RowNames& add(std::string_view kind, int64_t count);
+
+  std::vector<std::string> all;
 };
 
 /// Its decoder, whose first ids are a Vocabulary's.

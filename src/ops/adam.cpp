@@ -9,8 +9,8 @@ double plain::sum_of_squares(const Tensor& flat) { return flat.square().sum().it
 void plain::adam(const AdamBuffers& buffers, const AdamStep& step) {
   const auto& [weights, gradients, means, squares, average] = buffers;
   gradients.mul_(step.gradient_scale);
-  means.lerp_(gradients, 1 - AdamStep::kBeta1);
-  squares.mul_(AdamStep::kBeta2).addcmul_(gradients, gradients, 1 - AdamStep::kBeta2);
+  means.lerp_(gradients, 1 - step.beta1);
+  squares.mul_(step.beta2).addcmul_(gradients, gradients, 1 - step.beta2);
   weights.mul_(step.weight_scale)
       .addcdiv_(means, (squares * step.square_scale).sqrt_().add_(AdamStep::kEpsilon), -step.step_size);
   if (average.defined()) average.lerp_(weights, step.average_step);

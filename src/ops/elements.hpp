@@ -126,8 +126,6 @@ struct Drop {
 
 /// The scalars of one update of Adam with decoupled weight decay.
 struct AdamStep {
-  static constexpr float kBeta1 = 0.9F;
-  static constexpr float kBeta2 = 0.999F;
   static constexpr float kEpsilon = 1e-8F;
 
   float gradient_scale;  ///< the division by the token count, and clipping
@@ -135,6 +133,8 @@ struct AdamStep {
   float square_scale;    ///< one over the second moment's bias correction
   float weight_scale;    ///< one less rate times decay
   float average_step;    ///< how far the running average moves towards the new weights
+  float beta1 = 0.9F;
+  float beta2 = 0.999F;
 };
 
 struct AdamUpdate {
@@ -147,8 +147,8 @@ struct AdamUpdate {
 
   POLYMATH_ELEMENT void update(int64_t i) const {
     const float gradient = gradients[i] * step.gradient_scale;
-    const float mean = means[i] + (1 - AdamStep::kBeta1) * (gradient - means[i]);
-    const float square = AdamStep::kBeta2 * squares[i] + (1 - AdamStep::kBeta2) * gradient * gradient;
+    const float mean = means[i] + (1 - step.beta1) * (gradient - means[i]);
+    const float square = step.beta2 * squares[i] + (1 - step.beta2) * gradient * gradient;
     weights[i] = weights[i] * step.weight_scale -
                  step.step_size * mean / (std::sqrt(square * step.square_scale) + AdamStep::kEpsilon);
     means[i] = mean;

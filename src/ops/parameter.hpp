@@ -39,6 +39,8 @@ class Parameter {
   const Tensor& operand() const {
     return rounded_.defined() && at::GradMode::is_enabled() ? rounded_ : value_;
   }
+  /// Defined if the run trains in bfloat16.
+  const Tensor& rounded() const { return rounded_; }
   /// The value, for use in plain ATen expressions.
   Tensor tracked();
 

@@ -89,7 +89,8 @@ class Reporter {
     std::vector<int64_t> numbers(count);
     for (int64_t index = 0; index < count; ++index)
       numbers[index] = selected.samples[(2 * index + 1) * findings_.samples / (2 * count)];
-    for (Sample& sample : selected.dataset->read(numbers)) findings_.examples.push_back({std::move(sample)});
+    for (Sample& sample : selected.dataset->read(numbers, Retrievals::kEarlierToo))
+      findings_.examples.push_back({std::move(sample)});
   }
 
   /// The first finished seed of each variant, with the baseline first.

@@ -64,6 +64,11 @@ std::string describe_run(const Path& run) {
                                      : fmt::format("{} parameters, {} ranks on {}", start.parameters,
                                                    start.ranks, printable(start.device)),
                   printable(record.identity.pack_fingerprint), state_of(status, record.steps));
+  if (const auto& [base, revision, sha256] = record.identity.base; base) {
+    text += printable(fmt::format("base: {}{}, SHA-256 {}", *base, revision ? " at " + *revision : "",
+                                  sha256.value_or(""))) +
+            "\n";
+  }
   text += fmt::format("steps: {}", out_of(std::max(record.steps, saved.step), settings.max_steps));
   if (const auto& last = record.last_step)
     text += fmt::format("; step {} had loss {:.3f} and took {:.3f} s", last->step, last->loss, last->seconds);

@@ -61,7 +61,7 @@ void SplitStatistics::add(const SampleView& view, const Pack& pack) {
   responses_cut += view.response_cut > 0 ? 1 : 0;
 
   const std::vector<uint8_t> masks = sources_of_words(view);
-  for (const auto& [text, word] : view.response.tokens) {
+  for (const auto& [text, word, gap] : view.response.tokens) {
     ++response_words;
     const unsigned held = word != kNoWord ? masks[word] : 0;
     for (size_t source = 0; source < kSourceKinds; ++source)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "checkpoints/store.hpp"
+#include "pretrained/base_record.hpp"
 #include "runs/state.hpp"
 
 namespace polymath {
@@ -15,7 +16,8 @@ struct RunIdentity {
   std::string model;
   std::string pack_fingerprint;
   std::optional<std::string> knowledge_fingerprint;
-  std::optional<bool> peers;      ///< true if its dialogues name no speakers
+  std::optional<bool> peers;  ///< true if its dialogues name no speakers
+  BaseRecord base;
   std::string answering_weights;  ///< the group of arrays to answer with
   std::string settings;           ///< as `Settings::binding_json` gives them
 
@@ -23,7 +25,8 @@ struct RunIdentity {
   static RunIdentity from_json(const std::string& text, const Path& file);
 };
 BOOST_DESCRIBE_STRUCT(RunIdentity, (),
-                      (version, model, pack_fingerprint, knowledge_fingerprint, peers, answering_weights))
+                      (version, model, pack_fingerprint, knowledge_fingerprint, peers, base,
+                       answering_weights))
 
 /// A run's files, any of which may be missing. It only reads, so the run may be training.
 struct RunFolder {

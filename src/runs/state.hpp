@@ -65,6 +65,12 @@ struct TrainingState {
     return settings.max_steps > 0 && step >= settings.max_steps ? Finish::kMaxSteps : Finish::kNotYet;
   }
 
+  /// Of the current step.
+  double learning_rate(const TrainSettings& settings) const {
+    if (step >= settings.warmup_steps) return schedule.learning_rate;
+    return schedule.learning_rate * static_cast<double>(step) / static_cast<double>(settings.warmup_steps);
+  }
+
   std::string to_json() const;
   static TrainingState from_json(const std::string& text);
 };

@@ -11,6 +11,9 @@ struct TrainSettings {
   int64_t batch = 32;  ///< samples a step, over all ranks
   int64_t seed = 1;
   double learning_rate = 1e-3;
+  int64_t warmup_steps = 0;  ///< over which the rate rises linearly to its value
+  double beta1 = 0.9;        ///< Adam's
+  double beta2 = 0.999;
   double weight_decay = 0;  ///< decoupled, as in AdamW
   double clip = 5;          ///< the gradient's largest norm; 0 is none
   double average = 0;       ///< the decay of a running average of the weights, which then does the answering
@@ -33,6 +36,9 @@ struct TrainSettings {
     settings.add("train.batch", batch).within(1, 1e9);
     settings.add("train.seed", seed);
     settings.add("train.learning_rate", learning_rate).within(0, 1e30);
+    settings.add("train.warmup_steps", warmup_steps);
+    settings.add("train.beta1", beta1).within(0, 0.999999);
+    settings.add("train.beta2", beta2).within(0, 0.999999);
     settings.add("train.weight_decay", weight_decay).within(0, 1);
     settings.add("train.clip", clip);
     settings.add("train.average", average).within(0, 0.999999);

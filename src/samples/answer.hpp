@@ -13,6 +13,7 @@ namespace polymath {
 struct OutputToken {
   std::string text;
   Origin origin;
+  std::string gap;  ///< the white space before it, if the model writes that too
 };
 
 /// Tokens as one text.

@@ -53,6 +53,7 @@ struct Context {
     Word title;
     Text text;
     Line line;
+    bool is_shared = false;
   };
   struct Field {
     Word title;
@@ -87,12 +88,19 @@ struct Context {
   std::vector<Word> tables;
   std::vector<Row> rows;
   std::vector<Cell> cells;
+  std::vector<Context> earlier;  ///< those of the samples before it in its stretch, if they were asked for
 
   std::string_view spelling(Word word) const { return strings[word]; }
   std::span<const Token> tokens_of(const Text& text) const { return slice(tokens, text.tokens); }
   /// The number of the turn to be answered.
   int32_t turn() const { return first_turn + count_of(turns); }
 };
+
+/// Whether a model reads only what was retrieved for the answer that it gives.
+enum class Retrievals : bool { kLast, kEarlierToo };
+
+/// A dialogue's samples go in stretches of so many, which bounds what a context holds of earlier ones.
+inline constexpr int32_t kStretch = 32;
 
 /// Where in a context a copied word stands.
 struct Origin {

@@ -30,10 +30,11 @@ void Conversation::add(Knowledge knowledge) {
   }
 }
 
-Context Conversation::context() {
+Context Conversation::context(Retrievals retrievals) {
   encode_pending();
   encoder_.add_sample();
-  Context context = context_of(encoder_.dialogue(), count_of(encoder_.dialogue().retrievals) - 1, shared_);
+  Context context =
+      context_of(encoder_.dialogue(), count_of(encoder_.dialogue().retrievals) - 1, shared_, retrievals);
   context.dialogue_id = id;
   return context;
 }
@@ -56,8 +57,17 @@ std::unique_ptr<Conversation> Conversation::encoded_again(const Encoding& encodi
   return again;
 }
 
+bool Conversation::ends_in_sample() const {
+  const EncodedDialogue& dialogue = encoder_.dialogue();
+  return !dialogue.retrievals.empty() && dialogue.retrievals.back().turn == count_of(dialogue.turns);
+}
+
 void Conversation::encode_pending() {
   for (Turn& turn : std::exchange(pending_, {})) {
+    // As in a pack, each answer has what was retrieved for it, whoever gave it.
+    const bool is_answer = turn.role == Role::kAssistant || turn.role == Role::kPeer;
+    if (is_answer && has_spoken_ && !ends_in_sample()) encoder_.add_sample();
+    has_spoken_ = has_spoken_ || is_spoken(turn.role);
     encoder_.add_turn(turn);
     encoded_.emplace_back(std::move(turn));
   }

@@ -22,7 +22,7 @@ class Conversation {
   void add(Knowledge knowledge);
 
   /// What the next turn is answered from. There must be a spoken turn.
-  Context context();
+  Context context(Retrievals retrievals = Retrievals::kLast);
   void add_answer(std::string text);
 
   /// The same talk, over other shared knowledge.
@@ -34,6 +34,7 @@ class Conversation {
   std::string id;
 
  private:
+  bool ends_in_sample() const;
   void encode_pending();
 
   const KnowledgeStore* shared_;
@@ -43,6 +44,7 @@ class Conversation {
   size_t turns_ = 0;
   Role last_role_ = Role::kUser;
   bool ends_in_answer_ = false;
+  bool has_spoken_ = false;  ///< among the encoded turns
 };
 
 }  // namespace polymath

@@ -66,18 +66,18 @@ void Dataset::for_each(
   }
 }
 
-std::vector<Sample> Dataset::read(std::span<const int64_t> numbers) const {
+std::vector<Sample> Dataset::read(std::span<const int64_t> numbers, Retrievals retrievals) const {
   std::vector<Sample> samples;
   for_each(numbers, [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t number) {
-    samples.emplace_back(sample_of(dialogue, entry.index, shared())).context.sample = number;
+    samples.emplace_back(sample_of(dialogue, entry.index, shared(), retrievals)).context.sample = number;
   });
   return samples;
 }
 
-std::vector<Context> Dataset::read_contexts(std::span<const int64_t> numbers) const {
+std::vector<Context> Dataset::read_contexts(std::span<const int64_t> numbers, Retrievals retrievals) const {
   std::vector<Context> contexts;
   for_each(numbers, [&](const EncodedDialogue& dialogue, const IndexEntry& entry, int64_t number) {
-    contexts.emplace_back(context_of(dialogue, entry.index, shared())).sample = number;
+    contexts.emplace_back(context_of(dialogue, entry.index, shared(), retrievals)).sample = number;
   });
   return contexts;
 }

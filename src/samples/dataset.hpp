@@ -44,9 +44,10 @@ class Dataset {
   /// Whether any dialogue's knowledge was chosen by looking at its responses.
   bool oracle() const { return oracle_; }
 
-  std::vector<Sample> read(std::span<const int64_t> numbers) const;
+  std::vector<Sample> read(std::span<const int64_t> numbers, Retrievals retrievals = Retrievals::kLast) const;
   /// Without a look at the responses.
-  std::vector<Context> read_contexts(std::span<const int64_t> numbers) const;
+  std::vector<Context> read_contexts(std::span<const int64_t> numbers,
+                                     Retrievals retrievals = Retrievals::kLast) const;
 
   /// Calls `visit(dialogue, entry, number)` on each sample, and reads a dialogue once for a run of them.
   void for_each(std::span<const int64_t> numbers,

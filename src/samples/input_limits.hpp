@@ -17,6 +17,7 @@ struct InputLimits {
   bool per_passage = false;  ///< whether `text_words` holds for each passage, or for all together
   bool triples = true;
   bool tables = true;
+  int64_t steps_a_word = 1;  ///< that a search may need
 };
 
 }  // namespace polymath

@@ -24,16 +24,20 @@ std::string UsualPrompt::text(int64_t least_dialogues) const {
 
 void drop_prompt(Sample& sample, uint64_t key) {
   Context& context = sample.context;
-  if (context.passages.empty() || Random(mix(key, context.sample)).below(4) != 0) return;
+  if (context.passages.empty() || Random(key).below(4) != 0) return;
   std::vector<std::string_view> words;
   std::ranges::transform(sample.response.tokens, std::back_inserter(words), &Response::Token::text);
   const auto claims = claims_in(sample.response.text, words, [](size_t /*index*/) { return false; });
   const std::string title = title_of_message(0);
-  std::erase_if(context.passages, [&](const Context::Passage& passage) {
-    if (context.spelling(passage.title) != title) return false;
-    const Statement prompt(context.spelling(passage.text.written));
-    return std::ranges::none_of(claims, [&](std::string_view claim) { return prompt.holds(claim); });
-  });
+  const auto drop_from = [&](Context& own) {
+    std::erase_if(own.passages, [&](const Context::Passage& passage) {
+      if (own.spelling(passage.title) != title) return false;
+      const Statement prompt(own.spelling(passage.text.written));
+      return std::ranges::none_of(claims, [&](std::string_view claim) { return prompt.holds(claim); });
+    });
+  };
+  drop_from(context);
+  std::ranges::for_each(context.earlier, drop_from);
 }
 
 }  // namespace polymath

@@ -24,7 +24,7 @@ class UsualPrompt {
   int64_t dialogues_ = 0;
 };
 
-/// Hides the opening prompt from a quarter of the training samples, so that a model does not come to need it.
+/// Hides the opening prompt for a quarter of all keys, so that a model does not come to need it.
 /// A response that takes a number or a name from the prompt keeps it.
 void drop_prompt(Sample& sample, uint64_t key);
 

@@ -14,7 +14,8 @@ constexpr int32_t kTokensKept = 4096;
 
 class ContextBuilder {
  public:
-  ContextBuilder(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared)
+  ContextBuilder(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared,
+                 Retrievals retrievals)
       : dialogue_(dialogue), shared_(shared) {
     context.dialogue_id = dialogue.id();
     intern("");  // kNoGap
@@ -23,6 +24,12 @@ class ContextBuilder {
     dialogue.for_each_hit(retrieval, shared, [&](const KnowledgeStore& store, const Hit& hit) {
       for (int32_t item = hit.items.begin; item < hit.items.end; ++item) add(store, hit, item);
     });
+    if (retrievals == Retrievals::kLast) return;
+    for (int32_t sample = index - index % kStretch; sample < index; ++sample) {
+      // A chat may be asked twice for one turn.
+      if (dialogue.retrievals[sample].turn != dialogue.retrievals[sample + 1].turn)
+        context.earlier.push_back(context_of(dialogue, sample, shared));
+    }
   }
 
   Context context;
@@ -103,7 +110,7 @@ class ContextBuilder {
       case Hit::kPassages: {
         const KnowledgeStore::Passage& passage = store.passages[item];
         context.passages.push_back({word(passage.title), text(passage.text, passage.tokens),
-                                    line_of(store, store.passage_lines, item)});
+                                    line_of(store, store.passage_lines, item), hit.scope == Hit::kShared});
         break;
       }
       case Hit::kFields: {
@@ -161,19 +168,23 @@ class ContextBuilder {
 
 }  // namespace
 
-Context context_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared) {
-  return std::move(ContextBuilder(dialogue, index, shared).context);
+Context context_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared,
+                   Retrievals retrievals) {
+  return std::move(ContextBuilder(dialogue, index, shared, retrievals).context);
 }
 
-Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared) {
-  ContextBuilder builder(dialogue, index, shared);
+Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared,
+                 Retrievals retrievals) {
+  ContextBuilder builder(dialogue, index, shared, retrievals);
   const auto token_of = [&](std::string_view text) {
     return Response::Token{std::string(text), builder.intern.find(text)};
   };
   const EncodedDialogue::Turn& turn = dialogue.turns[dialogue.retrievals[index].turn];
   Response response{.text = std::string(dialogue.strings[turn.text]), .labelled = turn.labelled != 0};
-  for (const auto& token : slice(dialogue.tokens, turn.tokens)) {
+  for (int32_t done = 0; const auto& token : slice(dialogue.tokens, turn.tokens)) {
     response.tokens.push_back(token_of(dialogue.spelling(turn, token)));
+    response.tokens.back().gap =
+        slice(response.text, Span{std::exchange(done, token.bytes.end), token.bytes.begin});
     if (!response.labelled && token.is_value != 0) response.entities.push_back(response.tokens.back());
   }
   for (const StringId entity : slice(dialogue.entities, turn.entities))

@@ -13,7 +13,8 @@ namespace polymath {
 struct Response {
   struct Token {
     std::string text;
-    Word word;  ///< kNoWord if the context lacks it
+    Word word;        ///< kNoWord if the context lacks it
+    std::string gap;  ///< the white space before it
   };
 
   std::string text;
@@ -28,7 +29,9 @@ struct Sample {
 };
 
 /// Of a dialogue's sample `index`. `shared` is null if no knowledge is.
-Context context_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared);
-Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared);
+Context context_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared,
+                   Retrievals retrievals = Retrievals::kLast);
+Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const KnowledgeStore* shared,
+                 Retrievals retrievals = Retrievals::kLast);
 
 }  // namespace polymath

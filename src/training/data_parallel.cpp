@@ -2,7 +2,6 @@
 
 #include "common/hash.hpp"
 #include "samples/prompt.hpp"
-#include "sharding/plan.hpp"
 
 namespace polymath {
 
@@ -18,17 +17,16 @@ void DataParallel::broadcast(const Optimizer& optimizer) {
   collective_->wait();
 }
 
-MicroBatches DataParallel::read(const Dataset& dataset, std::span<const int64_t> samples,
-                                int64_t epoch) const {
-  const auto cost = [&](int64_t sample) { return model_.cost(dataset.entries()[sample]); };
-  const std::vector<int64_t> own = deal_by_cost(samples, cost, world_.rank(), world_.size());
-  MicroBatches batches;
-  for (const auto part : cut_into_batches(own, settings_.micro_batch)) {
-    std::vector<Sample> batch = dataset.read(part);
-    for (Sample& sample : batch) drop_prompt(sample, mix(mix(settings_.seed, "prompts"), epoch));
-    batches.push_back(model_.collate_with_targets(std::move(batch)));
+MicroBatches DataParallel::read(const Dataset& dataset, const SampleGroups& groups,
+                                const SampleGroups::Step& step, int64_t epoch) const {
+  const auto cost = [&](int64_t group) { return model_.cost_of(dataset, groups[group]); };
+  const uint64_t prompt_key = mix(mix(settings_.seed, "prompts"), epoch);
+  std::vector<Sample> own;
+  for (const int64_t group : deal_by_cost(step, cost, world_.rank(), world_.size())) {
+    for (Sample& sample : dataset.read(groups[group], model_.retrievals()))
+      drop_prompt(own.emplace_back(std::move(sample)), mix(prompt_key, groups[group].front()));
   }
-  return batches;
+  return model_.cut_for_training(std::move(own), settings_.micro_batch);
 }
 
 StepTotals DataParallel::compute_gradient(const MicroBatches& batches, int64_t step) {

@@ -9,11 +9,10 @@
 #include "distributed/reducer.hpp"
 #include "distributed/world.hpp"
 #include "models/model.hpp"
+#include "sharding/plan.hpp"
 #include "training/optimizer.hpp"
 
 namespace polymath {
-
-using MicroBatches = std::vector<std::unique_ptr<Batch>>;
 
 /// What the ranks add up at the end of a step. They are all doubles, to go in one message.
 struct StepTotals {
@@ -34,7 +33,8 @@ class DataParallel {
   void broadcast(const Optimizer& optimizer);
 
   /// Runs on the reader's thread.
-  MicroBatches read(const Dataset& dataset, std::span<const int64_t> samples, int64_t epoch) const;
+  MicroBatches read(const Dataset& dataset, const SampleGroups& groups, const SampleGroups::Step& step,
+                    int64_t epoch) const;
   /// Leaves the gradient of the summed loss, and returns this rank's totals.
   StepTotals compute_gradient(const MicroBatches& batches, int64_t step);
 

@@ -18,12 +18,14 @@ void Optimizer::update(int64_t update, double learning_rate, double targets, dou
   const double clipping = settings_.clip > 0 ? std::min(1.0, settings_.clip / (norm + 1e-6)) : 1;
   // The average's memory is at most a tenth of the run, so the first, poor weights soon leave it.
   const double average_step = std::max(1 - settings_.average, 10 / (count + 9));
-  ops::adam(buffers_,
-            {.gradient_scale = static_cast<float>(clipping / targets),
-             .step_size = static_cast<float>(learning_rate / (1 - std::pow(ops::AdamStep::kBeta1, count))),
-             .square_scale = static_cast<float>(1 / (1 - std::pow(ops::AdamStep::kBeta2, count))),
-             .weight_scale = static_cast<float>(1 - learning_rate * settings_.weight_decay),
-             .average_step = static_cast<float>(average_step)});
+  const auto beta1 = static_cast<float>(settings_.beta1), beta2 = static_cast<float>(settings_.beta2);
+  ops::adam(buffers_, {.gradient_scale = static_cast<float>(clipping / targets),
+                       .step_size = static_cast<float>(learning_rate / (1 - std::pow(beta1, count))),
+                       .square_scale = static_cast<float>(1 / (1 - std::pow(beta2, count))),
+                       .weight_scale = static_cast<float>(1 - learning_rate * settings_.weight_decay),
+                       .average_step = static_cast<float>(average_step),
+                       .beta1 = beta1,
+                       .beta2 = beta2});
 }
 
 std::vector<NamedBuffer> Optimizer::buffers() const {

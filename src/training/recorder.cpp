@@ -8,6 +8,7 @@ namespace polymath {
 std::optional<TrainingState> Recorder::open(const Path& run) {
   RunIdentity identity{.model = configuration_.model_name,
                        .pack_fingerprint = pack_.fingerprint(),
+                       .base = base_,
                        .answering_weights = optimizer_.name_of_answering_weights()};
   if (pack_.knowledge() != nullptr) identity.knowledge_fingerprint = pack_.knowledge_fingerprint();
   if (pack_.split("valid")->read_contexts(std::array{int64_t{0}}).front().turns.back().role == Role::kPeer)

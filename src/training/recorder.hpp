@@ -4,6 +4,7 @@
 #include <string>
 
 #include "configuration/configuration.hpp"
+#include "models/model.hpp"
 #include "runs/run_writer.hpp"
 #include "sharding/pack.hpp"
 #include "training/optimizer.hpp"
@@ -13,9 +14,12 @@ namespace polymath {
 /// Keeps a run's events and checkpoints. Until `open`, which only the first rank calls, it does nothing.
 class Recorder {
  public:
-  Recorder(const Configuration& configuration, const Pack& pack, const ParameterSet& parameters,
-           const Optimizer& optimizer)
-      : configuration_(configuration), pack_(pack), parameters_(parameters), optimizer_(optimizer) {}
+  Recorder(const Configuration& configuration, const Pack& pack, Model& model, const Optimizer& optimizer)
+      : configuration_(configuration),
+        pack_(pack),
+        parameters_(model.parameters()),
+        base_(model.base_record()),
+        optimizer_(optimizer) {}
 
   /// Locks the folder. Loads the weights and moments of the newest whole checkpoint, if there is one.
   std::optional<TrainingState> open(const Path& run);
@@ -33,6 +37,7 @@ class Recorder {
   const Configuration& configuration_;
   const Pack& pack_;
   const ParameterSet& parameters_;
+  BaseRecord base_;
   const Optimizer& optimizer_;
   std::string saved_state_;
   std::optional<RunWriter> writer_;

@@ -9,18 +9,27 @@
 #include "common/progress.hpp"
 #include "common/signals.hpp"
 #include "distributed/watchdog.hpp"
+#include "inference/model_file.hpp"
 #include "sharding/prefetcher.hpp"
 #include "training/data_parallel.hpp"
 #include "training/recorder.hpp"
 #include "training/validator.hpp"
+#include "training/warm_start.hpp"
 
 namespace polymath {
 namespace {
 
+/// That of the run being resumed, or else of the one that it starts from.
+BaseRecord base_of(const TrainingFiles& files) {
+  const RunFolder run{files.run};
+  if (const auto identity = run.model_file() ? run.identity() : std::nullopt) return identity->base;
+  return files.earlier_run ? ModelFile(*files.earlier_run).identity.base : BaseRecord();
+}
+
 /// One rank's part in a run. All ranks take every decision together, from numbers that they have summed.
 class Trainer {
  public:
-  Trainer(World& world, const Configuration& configuration, const Path& pack);
+  Trainer(World& world, const Configuration& configuration, const TrainingFiles& files);
 
   /// Returns whether it stopped early, to be resumed.
   bool run() {
@@ -30,7 +39,7 @@ class Trainer {
     return stopping_;
   }
 
-  void start_or_resume(const Path& pack, const Path& run);
+  void start_or_resume(const TrainingFiles& files);
   std::string summary() const;
 
  private:
@@ -38,10 +47,10 @@ class Trainer {
   bool train_epoch() {
     if (finish() != Finish::kNotYet && finish() != Finish::kMaxSteps) return false;
     const int64_t epoch = state_.schedule.epochs + 1;
-    const std::vector<int64_t> order = shuffle_epoch(train_.samples, settings_.seed, epoch);
-    const auto steps = cut_into_batches(order, settings_.batch);
+    const SampleGroups groups(train_, model_->retrievals());
+    const auto steps = groups.steps(settings_.batch, settings_.seed, epoch);
     Prefetcher<MicroBatches> reader(state_.steps_in_epoch, std::ssize(steps), [&](int64_t index) {
-      return ranks_.read(*train_.dataset, steps[index], epoch);
+      return ranks_.read(*train_.dataset, groups, steps[index], epoch);
     });
     Progress progress(fmt::format("epoch {}", epoch), "steps", std::ssize(steps), state_.steps_in_epoch);
     while (state_.steps_in_epoch < std::ssize(steps)) {
@@ -96,34 +105,36 @@ class Trainer {
   bool stopping_ = false;
 };
 
-Trainer::Trainer(World& world, const Configuration& configuration, const Path& pack)
+Trainer::Trainer(World& world, const Configuration& configuration, const TrainingFiles& files)
     : world_(world),
       configuration_(configuration),
       settings_(configuration.train),
       device_(claim_device(world, configuration.device)),
-      pack_(pack),
+      pack_(files.pack),
       train_(select(pack_.split("train"), configuration.data)),
-      model_(configuration.model.build(pack_.lexicon())),
+      model_(configuration.model.build(pack_.lexicon(), base_of(files))),
       validator_(world, *model_, configuration, pack_),
       optimizer_(model_->parameters(), settings_),
       ranks_(world, *model_, settings_),
-      recorder_(configuration, pack_, model_->parameters(), optimizer_),
+      recorder_(configuration, pack_, *model_, optimizer_),
       state_{.schedule = {.learning_rate = settings_.learning_rate}} {
   train_.samples =
       select_share(*train_.dataset, train_.samples, configuration.data.train_share, settings_.seed);
   // A job of mixed packs or settings would deadlock, or train on nonsense.
-  const std::string view = pack_.fingerprint() + configuration.keys.binding_json();
+  const std::string view = pack_.fingerprint() + configuration.keys.binding_json() +
+                           model_->base_record().base_sha256.value_or("");
   if (world.broadcast(view) != view)
-    refuse("rank {} has another pack or configuration than rank 0", world.rank());
+    refuse("rank {} has another pack, configuration or base model than rank 0", world.rank());
 }
 
-void Trainer::start_or_resume(const Path& pack, const Path& run) {
+void Trainer::start_or_resume(const TrainingFiles& files) {
   ParameterSet& parameters = model_->parameters();
-  if (const auto restored = world_.is_first() ? recorder_.open(run) : std::nullopt) {
+  if (const auto restored = world_.is_first() ? recorder_.open(files.run) : std::nullopt) {
     state_ = *restored;
   } else if (world_.is_first()) {
     parameters.initialize(settings_.seed);
     model_->pretrain(*train_.dataset, train_.samples, settings_.seed);
+    if (files.earlier_run) start_from(*files.earlier_run, configuration_, *model_);
   }
   const char* job = std::getenv("SLURM_JOB_ID");
   recorder_.begin(state_, {.parameters = parameters.count(),
@@ -132,7 +143,7 @@ void Trainer::start_or_resume(const Path& pack, const Path& run) {
                            .collective = std::string(ranks_.collective()),
                            .resumes_after = state_.step,
                            .hosts = world_.hosts(),
-                           .pack = absolute(pack).string(),
+                           .pack = absolute(files.pack).string(),
                            .oracle = validator_.oracle(),
                            .job_id = job != nullptr ? job : ""});
   state_ = TrainingState::from_json(world_.broadcast(state_.to_json()));
@@ -156,7 +167,7 @@ StepTotals Trainer::step(Prefetcher<MicroBatches>& reader) {
   Watchdog::enter_step(++state_.step);
   const MicroBatches batches = reader.next();
   StepEvent event{
-      .step = state_.step, .data_seconds = watch.seconds(), .learning_rate = state_.schedule.learning_rate};
+      .step = state_.step, .data_seconds = watch.seconds(), .learning_rate = state_.learning_rate(settings_)};
 
   StepTotals totals = ranks_.compute_gradient(batches, state_.step);
   totals.votes_to_stop = wants_to_stop() ? 1 : 0;
@@ -218,9 +229,9 @@ std::string Trainer::summary() const {
 
 }  // namespace
 
-ExitStatus train(World& world, const Configuration& configuration, const Path& pack, const Path& run) {
-  Trainer trainer(world, configuration, pack);
-  trainer.start_or_resume(pack, run);
+ExitStatus train(World& world, const Configuration& configuration, const TrainingFiles& files) {
+  Trainer trainer(world, configuration, files);
+  trainer.start_or_resume(files);
   world.set_timeout(configuration.train.hang_seconds);
   const Watchdog watchdog(world.rank(), configuration.train.hang_seconds);
   const bool stopped_early = trainer.run();

@@ -23,7 +23,7 @@ class Unigrams : public Decoder {
   }
   SpecialTokens special_tokens() const override { return special; }
   OutputToken token(int64_t /*row*/, int64_t word) const override { return {std::to_string(word)}; }
-  Gates gates(int64_t /*row*/) const override { return {1}; }
+  std::optional<Gates> gates(int64_t /*row*/) const override { return {1}; }
 
   SpecialTokens special{.start = kBegin, .stop = {kEnd}, .banned = {kPad, kBegin}, .unknown = kUnknown};
 

@@ -1,6 +1,6 @@
 // The parts of Weave that need no tensors.
+#include "models/history.hpp"
 #include "models/weave/copy_state.hpp"
-#include "models/weave/history.hpp"
 #include "tests/support.hpp"
 
 namespace polymath::weave {

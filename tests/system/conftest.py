@@ -14,9 +14,17 @@ from jobs import tiny_pack, tiny_run, undisturbed  # noqa: E402, F401
 from private_slurm import slurm, slurm_daemons  # noqa: E402, F401
 
 
+@pytest.fixture(scope="session")
+def bases(tmp_path_factory):
+    import bases  # noqa: PLC0415, since transformers takes seconds to load
+
+    return {kind: bases.write_base(tmp_path_factory.mktemp(kind), kind) for kind in bases.KINDS}
+
+
 def pytest_configure(config):
     # Tests share the cores, so a thread or rank that waits must not spin.
     os.environ.update(OMP_WAIT_POLICY="passive", KMP_BLOCKTIME="0", OMPI_MCA_mpi_yield_when_idle="1")
+    config.addinivalue_line("markers", "needs_hub: downloads a model, unless the cache has it")
     config.addinivalue_line("markers", "needs(*programs): needs those programs")
     config.addinivalue_line(
         "markers", "needs_root(*programs, namespaces=False): needs root, those programs, and perhaps namespaces"

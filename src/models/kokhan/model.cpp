@@ -55,6 +55,19 @@ KokHan::KokHan(const Config& config, const Lexicon& lexicon)
   parameters_.allocate();
 }
 
+Meaning KokHan::meaning_of(const Parameter& parameter) const {
+  for (size_t table = 0; table < lexicon_.tables.words().size(); ++table) {
+    const std::string& name = lexicon_.tables.words()[table];
+    if (&parameter == table_nodes_[table].weight) return {"weight of the table " + name};
+    if (&parameter == table_nodes_[table].bias) return {"bias of the table " + name};
+  }
+  if (&parameter != embedding_.table && &parameter != generator_.weight && &parameter != generator_.bias)
+    return {parameter.name()};
+  RowNames rows;
+  rows.add("word", lexicon_.words).add("tag", lexicon_.tags).add("table", lexicon_.tables);
+  return {parameter.name(), rows.add("mark", symbols_.size() - std::ssize(rows.all)).all};
+}
+
 // Multiplications, roughly, in units of the width.
 double KokHan::cost(const IndexEntry& sample) const {
   const int64_t hidden = config_.hidden;

@@ -14,6 +14,7 @@ class KokHan final : public WordModel {
  public:
   KokHan(const Config& config, const Lexicon& lexicon);
 
+  Meaning meaning_of(const Parameter& parameter) const override;
   double cost(const IndexEntry& sample) const override;
   std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
   void add_targets(Batch& batch, std::span<const Response> responses) const override;

@@ -43,7 +43,7 @@ class KokHan::Search final : public WordDecoder {
     return {std::string(batch_.contexts[rows_[row].sample].spelling(node.value)), node.origin};
   }
 
-  Gates gates(int64_t row) const override {
+  std::optional<Gates> gates(int64_t row) const override {
     const Tensor next = logits_[row].softmax(0);
     Gates gates{next.slice(0, 0, symbols_.first_tag()).sum().item<float>()};
     if (const Graph::Node* choice = rows_[row].choice)

@@ -1,6 +1,7 @@
 #include "models/mske/model.hpp"
 
 #include <iterator>
+#include <map>
 
 #include "common/errors.hpp"
 #include "models/pretraining.hpp"
@@ -53,6 +54,18 @@ void MskeDialog::pretrain(const Dataset& train, std::span<const int64_t> samples
     });
   }
   for (const auto& source : sources_) source->pretrain(train, samples, seed);
+}
+
+Meaning MskeDialog::meaning_of(const Parameter& parameter) const {
+  const std::map<std::string_view, const Vocabulary*> vocabularies = {
+      {"word.weight", &lexicon_.words},
+      {"generator.3.weight", &lexicon_.words},
+      {"entity.weight", &lexicon_.entities},
+      {"relation.weight", &lexicon_.relations},
+      {"key.weight", &lexicon_.keys}};
+  const auto own = vocabularies.find(parameter.name());
+  return {parameter.name(),
+          own != vocabularies.end() ? RowNames().add("row", *own->second).all : std::vector<std::string>()};
 }
 
 // Multiplications, roughly.

@@ -32,6 +32,7 @@ class MskeDialog final : public WordModel {
   MskeDialog(Config config, Lexicon lexicon);
 
   void pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) override;
+  Meaning meaning_of(const Parameter& parameter) const override;
   double cost(const IndexEntry& sample) const override;
   std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
   void add_targets(Batch& batch, std::span<const Response> responses) const override;

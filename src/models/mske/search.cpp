@@ -70,7 +70,7 @@ class MskeDialog::Search final : public WordDecoder {
     return {std::string(batch_.vocabularies[sample].spelling(word)), largest->first};
   }
 
-  Gates gates(int64_t row) const override {
+  std::optional<Gates> gates(int64_t row) const override {
     Gates gates{generated_[row].sum().item<float>()};
     for (const auto& [entries, copied] : copies_) {
       const Span span = entries->spans[samples_[row]];

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "models/history.hpp"
 #include "models/weave/config.hpp"
-#include "models/weave/history.hpp"
 #include "models/weave/symbols.hpp"
 #include "samples/sample.hpp"
 

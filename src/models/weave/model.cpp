@@ -17,6 +17,13 @@ Weave::Weave(const Config& config, const Lexicon& lexicon)
   parameters_.allocate();
 }
 
+Meaning Weave::meaning_of(const Parameter& parameter) const {
+  const std::string& name = parameter.name();
+  if (name.ends_with(".symbols.weight")) return {name, symbols_.row_names()};
+  const bool is_by_word = name.ends_with(".words.weight") || name.ends_with(".word_bias");
+  return {name, is_by_word ? RowNames().add("word", lexicon_.words).all : std::vector<std::string>()};
+}
+
 // Multiplications, roughly, in units of the width.
 double Weave::cost(const IndexEntry& sample) const {
   const int64_t tokens =

@@ -12,6 +12,7 @@ class Weave final : public WordModel {
  public:
   Weave(const Config& config, const Lexicon& lexicon);
 
+  Meaning meaning_of(const Parameter& parameter) const override;
   double cost(const IndexEntry& sample) const override;
   std::unique_ptr<Batch> collate(std::vector<Context> contexts) const override;
   void add_targets(Batch& batch, std::span<const Response> responses) const override;

@@ -52,7 +52,7 @@ class Weave::Search final : public WordDecoder {
     return token;
   }
 
-  Gates gates(int64_t row) const override {
+  std::optional<Gates> gates(int64_t row) const override {
     Gates gates{};
     gates[Origin::kVocabulary] = routes_of(row)[batch_.width];
     for (int32_t index = 0; index < input_of(row).entries(); ++index)

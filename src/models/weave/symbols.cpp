@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "models/word_model.hpp"
 
 namespace polymath::weave {
 namespace {
@@ -40,6 +41,14 @@ Symbols::Symbols(Lexicon lexicon)
       first_relation_(first_tag_ + lexicon_.tags.size()),
       first_name_(first_relation_ + 2 * lexicon_.relations.size()),
       first_link_(first_name_ + names_.size()) {}
+
+std::vector<std::string> Symbols::row_names() const {
+  RowNames rows;
+  rows.add("feature", first_table_).add("table", lexicon_.tables).add("tag", lexicon_.tags);
+  for (RowNames relations; const std::string& relation : relations.add("relation", lexicon_.relations).all)
+    rows.add(relation, 2);
+  return rows.add("name", names_).add("link", names_).all;
+}
 
 int32_t Symbols::name(std::string_view label) const { return first_name_ + names_.id(fold_case(label)); }
 

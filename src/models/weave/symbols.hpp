@@ -70,6 +70,7 @@ class Symbols {
 
   const Lexicon& lexicon() const { return lexicon_; }
   int32_t size() const { return first_link_ + names_.size(); }
+  std::vector<std::string> row_names() const;
 
   static int32_t feature(Feature feature, int64_t level) {
     return 1 + static_cast<int32_t>(feature) * kLevels +

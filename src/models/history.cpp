@@ -1,9 +1,9 @@
-#include "models/weave/history.hpp"
+#include "models/history.hpp"
 
 #include "common/text.hpp"
 #include "text/amounts.hpp"
 
-namespace polymath::weave {
+namespace polymath {
 namespace {
 
 constexpr int32_t kMostTurns = 64;
@@ -87,4 +87,4 @@ void History::read_turn(int32_t ago, const NameIndex& values) {
   }
 }
 
-}  // namespace polymath::weave
+}  // namespace polymath

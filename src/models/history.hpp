@@ -9,7 +9,7 @@
 #include "text/names.hpp"
 
 // Matches between a sample's history and its knowledge.
-namespace polymath::weave {
+namespace polymath {
 
 /// A spelling without its letter case, and with underscores as spaces.
 std::string normalized(std::string_view spelling);
@@ -65,4 +65,4 @@ class History {
   const Context& context_;
 };
 
-}  // namespace polymath::weave
+}  // namespace polymath

@@ -1,0 +1,103 @@
+#include "pretrained/base_model.hpp"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <set>
+#include <sstream>
+
+#include "common/errors.hpp"
+#include "pretrained/sha256.hpp"
+
+namespace polymath {
+namespace {
+
+constexpr size_t kLongestJson = 1U << 27U;
+
+JsonDocument json_file(const Path& path) { return {read_file(path, kLongestJson), path.string()}; }
+
+Bpe read_tokenizer(const Path& path) {
+  const JsonDocument json = json_file(path);
+  return Bpe(json.root());
+}
+
+ModelFiles locate(const std::string& name, const std::string& revision, const BaseRecord& recorded) {
+  if (name == recorded.base) return {name, recorded.base_revision.value_or(revision)};
+  // A relative path leads nowhere from another working folder.
+  std::error_code unreachable;
+  const bool is_elsewhere = recorded.base && !recorded.base_revision && Path(name).is_relative() &&
+                            !is_directory(Path(name), unreachable) &&
+                            is_directory(Path(*recorded.base), unreachable);
+  return {is_elsewhere ? *recorded.base : name, revision};
+}
+
+/// The hub's cache names a large file by its hash.
+std::string checked_sha256(const Path& file) {
+  std::string digest = sha256_of(open_input(file));
+  const Path blob = canonical(file);
+  if (is_hexadecimal(blob.filename().string(), kSha256Digits) && blob.filename() != digest)
+    refuse("{}: is damaged. Delete {}, and it is fetched again.", file.string(), blob.string());
+  return digest;
+}
+
+}  // namespace
+
+BaseModel::BaseModel(const std::string& folder_or_name, const std::string& revision,
+                     const BaseRecord& recorded)
+    : files_(locate(folder_or_name, revision, recorded)),
+      architecture_(files_.require("config.json")),
+      tokenizer_(read_tokenizer(files_.require("tokenizer.json"))),
+      chat_(tokenizer_, files_.name()) {
+  if (tokenizer_.size() > architecture_.vocabulary) {
+    refuse("{}: its tokenizer has {} tokens, but vocab_size is {}", files_.name(), tokenizer_.size(),
+           architecture_.vocabulary);
+  }
+  std::string digests = checked_sha256(files_.require("config.json")) + "\n" +
+                        checked_sha256(files_.require("tokenizer.json")) + "\n";
+  for (const Path& file : fetch_weights()) {
+    tensors_.merge(list_tensors(file));
+    digests += checked_sha256(file) + "\n";
+  }
+  if (files_.has_downloaded()) {
+    for (const char* file : kCompanions) files_.fetch(file);
+  }
+
+  record_ = {files_.name(), std::nullopt, sha256_of(std::istringstream(digests))};
+  if (!files_.commit().empty()) record_.base_revision = files_.commit();
+  if (recorded.base_sha256 && recorded.base_sha256 != record_.base_sha256) {
+    refuse("{}: its files are not those that the run was trained on, which were {}'s with the hash {}",
+           files_.name(), recorded.base.value_or(""), *recorded.base_sha256);
+  }
+}
+
+std::vector<Path> BaseModel::fetch_weights() {
+  const std::string index_name = "model.safetensors.index.json";
+  if (!files_.find(index_name) && (files_.fetch("model.safetensors") || !files_.fetch(index_name)))
+    return {files_.require("model.safetensors")};
+  const JsonDocument index = json_file(files_.require(index_name));
+  std::set<std::string> names;
+  for (const Json& entry : index.root().at("weight_map").members()) names.insert(entry.string());
+  std::vector<Path> shards;
+  shards.reserve(names.size());
+  for (const std::string& name : names) shards.push_back(files_.require(name));
+  return shards;
+}
+
+const StoredTensor& BaseModel::tensor(const std::string& name, const Shape& shape) const {
+  const auto found = tensors_.find(name);
+  if (found == tensors_.end()) refuse("{}: its weights lack {}", files_.name(), name);
+  const StoredTensor& stored = found->second;
+  if (stored.shape != shape) {
+    refuse("{}: {} has the shape {}, but config.json implies {}", stored.file.string(), name, stored.shape,
+           shape);
+  }
+  if (stored.type != "F32" && stored.type != "BF16" && stored.type != "F16")
+    refuse("{}: {} is of the type {}, but only F32, BF16 and F16 are supported", stored.file.string(), name,
+           stored.type);
+  const int64_t bytes = stored.type == "F32" ? 4 : 2;
+  if (std::reduce(shape.begin(), shape.end(), bytes, std::multiplies()) != stored.bytes)
+    refuse("{}: is damaged: {} has the wrong number of bytes", stored.file.string(), name);
+  return stored;
+}
+
+}  // namespace polymath
