@@ -6,61 +6,19 @@ Polymath's times are those of whole steps of `polymath train`, from its metrics.
 import argparse
 import json
 import os
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import paper_corpus
+from timing import BUILD, Timing, report_timings, run, spread, time_training
 
-ROOT = Path(__file__).resolve().parents[1]
-BUILD = Path(os.environ.get("POLYMATH_BUILD", ROOT / "build/cpu"))
 TWIN_PYTHON = (
     "env",
     f"PYTHONPATH={os.environ.get('POLYMATH_TWIN_PYTHONPATH', os.environ.get('PYTHONPATH', ''))}",
     os.environ.get("POLYMATH_TWIN_PYTHON") or sys.executable,
 )
-Event = dict[str, Any]
-
-
-@dataclass
-class Timing:
-    steps: list[Event]
-    peak_mebibytes: float
-
-    def total(self, key: str) -> float:
-        return sum(step[key] for step in self.steps)
-
-    @property
-    def speed(self) -> float:
-        return self.total("tokens") / self.total("seconds")
-
-
-def run(*words: object) -> tuple[str, float]:
-    """The command's output and its peak resident memory in MiB."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([str(word) for word in words], stdout=out, stderr=log, cwd=ROOT / "bench")
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        log.seek(0)
-        if process.returncode != 0:
-            raise ChildProcessError(f"{words[0]} failed:\n{log.read()}")
-        return out.read(), usage.ru_maxrss / 1024
-
-
-def spread(values: list[float], digits: int = 2) -> str:
-    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
-
-
-def report_timings(name: str, timings: list[Timing]) -> None:
-    print(f"{name} target tokens a second: {spread([timing.speed for timing in timings], 0)}")
-    print(f"{name} peak MiB: {max(timing.peak_mebibytes for timing in timings):.0f}")
 
 
 class Comparison:
@@ -88,13 +46,8 @@ class Comparison:
         return ["--config", given.config.resolve(), "--data", self.pack, *changes]
 
     def polymath(self, *settings: str, ranks: int = 1) -> Timing:
-        folder = self.scratch / "run"
-        shutil.rmtree(folder, ignore_errors=True)
-        program = [BUILD / "polymath"] if ranks == 1 else [ROOT / "launch/run", "-n", ranks]
         limits = ("train.log_every=1", f"train.max_steps={self.steps}", f"train.batch={ranks * self.batch}")
-        _, peak = run(*program, "train", "--run", folder, *self.options(*limits, *settings))
-        events = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
-        return Timing([event for event in events if event["event"] == "step"][self.arguments.warm_up :], peak)
+        return time_training(self.scratch / "run", self.options(*limits, *settings), ranks, self.arguments.warm_up)
 
     def twin(self) -> Timing:
         given = self.arguments

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from compare import BUILD, ROOT
+from timing import BUILD, ROOT
 
 CONFIGURATIONS = {"Weave": "default", "MSKE-Dialog": "mske-small", "KoK-HAN": "kokhan-crosswoz"}
 TIMED = {"MSKE-Dialog": "mske-paper", "KoK-HAN": "kokhan-crosswoz"}

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import paper_corpus
-from compare import BUILD, run
+from timing import BUILD, run
 
 if __name__ == "__main__":
     for samples in (70_000, 700_000):

@@ -29,6 +29,7 @@ target_link_libraries(tests-without-torch PUBLIC polymath::report GTest::gmock_m
 add_executable(unit-tests
   decoding/consensus_test.cpp
   models/explaining_test.cpp
+  models/lm_test.cpp
   models/models_test.cpp
   models/structure_test.cpp
   models/weave_test.cpp

@@ -57,6 +57,13 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+bool is_punctuation(std::string_view word) {
+  for (size_t offset = 0; offset < word.size();) {
+    if (u_isalnum(next_character(word, offset))) return false;
+  }
+  return true;
+}
+
 std::vector<std::string_view> split_on_blanks(std::string_view text) {
   std::vector<std::string_view> pieces;
   for (size_t begin = text.find_first_not_of(" \t"); begin != std::string_view::npos;) {

@@ -15,6 +15,9 @@ std::string_view without_byte_order_mark(std::string_view text);
 /// Without the Unicode white space at either end.
 std::string_view trim(std::string_view text);
 
+/// Whether it has no letter or digit.
+bool is_punctuation(std::string_view word);
+
 /// The pieces between spaces and tabs.
 std::vector<std::string_view> split_on_blanks(std::string_view text);
 

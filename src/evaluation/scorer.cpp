@@ -1,25 +1,15 @@
 #include "evaluation/scorer.hpp"
 
-#include <unicode/uchar.h>
-
 #include <ranges>
 #include <unordered_map>
 
 #include "common/lines.hpp"
 #include "common/text.hpp"
-#include "common/utf8.hpp"
 
 namespace polymath {
 namespace {
 
 constexpr int64_t kCommonWords = 100;
-
-bool is_punctuation(std::string_view word) {
-  for (size_t offset = 0; offset < word.size();) {
-    if (u_isalnum(next_character(word, offset))) return false;
-  }
-  return true;
-}
 
 WordSet stop_words_of(const Lexicon& lexicon, const std::optional<Path>& list) {
   WordSet words;

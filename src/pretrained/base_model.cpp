@@ -25,10 +25,9 @@ ModelFiles locate(const std::string& name, const std::string& revision, const Ba
   if (name == recorded.base) return {name, recorded.base_revision.value_or(revision)};
   // A relative path leads nowhere from another working folder.
   std::error_code unreachable;
-  const bool is_elsewhere = recorded.base && !recorded.base_revision && Path(name).is_relative() &&
-                            !is_directory(Path(name), unreachable) &&
-                            is_directory(Path(*recorded.base), unreachable);
-  return {is_elsewhere ? *recorded.base : name, revision};
+  const bool was_folder = recorded.base && !recorded.base_revision;
+  const bool is_lost = Path(name).is_relative() && !is_directory(Path(name), unreachable);
+  return {was_folder && is_lost ? *recorded.base : name, revision};
 }
 
 /// The hub's cache names a large file by its hash.

@@ -1,7 +1,10 @@
 #include "pretrained/download.hpp"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -40,6 +43,16 @@ int show_progress(Transfer* transfer, curl_off_t total, curl_off_t done, curl_of
   return 0;
 }
 
+/// Those that the user names or the system has. A bundled libcurl would look on the machine that built it.
+const char* certificates() {
+  const std::array<const char*, 4> files = {std::getenv("CURL_CA_BUNDLE"), std::getenv("SSL_CERT_FILE"),
+                                            "/etc/ssl/certs/ca-certificates.crt",
+                                            "/etc/pki/tls/certs/ca-bundle.crt"};
+  const auto* found = std::ranges::find_if(
+      files, [](const char* file) { return file != nullptr && access(file, R_OK) == 0; });
+  return found != files.end() ? *found : nullptr;
+}
+
 }  // namespace
 
 Download download(const std::string& url, const std::string& token, const Path& file,
@@ -73,11 +86,7 @@ Download download(const std::string& url, const std::string& token, const Path& 
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(CURLOPT_XOAUTH2_BEARER, token.c_str());
   }
-  // The curl program and Python read these, and libcurl does not.
-  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != 0)
-      set(CURLOPT_CAINFO, bundle);
-  }
+  if (const char* bundle = certificates(); bundle != nullptr) set(CURLOPT_CAINFO, bundle);
 
   const CURLcode code = curl_easy_perform(curl.get());
   if (!transfer.out.flush()) fail("cannot write {}", file.string());

@@ -23,7 +23,6 @@ class Unigrams : public Decoder {
   }
   SpecialTokens special_tokens() const override { return special; }
   OutputToken token(int64_t /*row*/, int64_t word) const override { return {std::to_string(word)}; }
-  std::optional<Gates> gates(int64_t /*row*/) const override { return {1}; }
 
   SpecialTokens special{.start = kBegin, .stop = {kEnd}, .banned = {kPad, kBegin}, .unknown = kUnknown};
 

@@ -118,7 +118,7 @@ TEST_P(Explaining, GatesShareOutTheNextWordsProbability) {
   const Tensor next =
       decoder->advance(numbers, std::vector<int64_t>(numbers.size(), kSpecialWords)).exp().contiguous();
   for (const int64_t row : numbers) {
-    const Gates gates = decoder->gates(row);
+    const Gates gates = decoder->gates(row).value_or(Gates());
     EXPECT_NEAR(std::reduce(gates.begin(), gates.end()), 1, 1e-4);
     // A word outside the vocabulary owes all its probability to the other gates.
     float copied = 0;

@@ -186,7 +186,7 @@ TEST_P(AnyModel, SearchKeepsToItsLimitsAndCitesWhatItCopies) {
     const Hypothesis& hypothesis = found[index];
     EXPECT_THAT(hypothesis.ids.size(), testing::AnyOf(4U, 5U));
     EXPECT_EQ(std::set(hypothesis.ids.begin(), hypothesis.ids.end()).size(), hypothesis.ids.size());
-    for (const auto& [text, origin] : hypothesis.tokens) {
+    for (const auto& [text, origin, gap] : hypothesis.tokens) {
       EXPECT_TRUE(origin.kind == Origin::kVocabulary ? lexicon.words.id(text) != kUnknown
                                                      : has_token(evidence_of(origin, samples[index].context),
                                                                  text, origin.kind == Origin::kTurn))

@@ -7,7 +7,9 @@
 #include "ops/dropout.hpp"
 #include "ops/edges.hpp"
 #include "ops/gru.hpp"
+#include "ops/projection.hpp"
 #include "ops/rows.hpp"
+#include "ops/tree_attention.hpp"
 #include "tests/runtime.hpp"
 
 namespace polymath {
@@ -119,6 +121,50 @@ TEST(Twins, TakeAndAddRows) {
     const Tensor matrix = x.input({7, x.size(40)});
     const Tensor taken = ops::take_rows(matrix, x.ids(12, 7));
     return ops::add_rows(matrix, x.ids(12, 7), taken.square());
+  });
+}
+
+TEST(Twins, NormGateAndLoss) {
+  expect_twins_agree([](Operands& x) {
+    const int64_t rows = x.size(9), width = 2 + x.size(40);
+    const Tensor gated = ops::swiglu(x.input({rows, 2 * width})).rows;
+    return ops::log_softmax_at(ops::rms_norm(gated, {.trained = &x.parameter({width})}, 1e-2F).rows,
+                               x.ids(rows, width));
+  });
+}
+
+TEST(Twins, ProjectionTrainedOrAdapted) {
+  std::deque<ops::Projection> kept;
+  expect_twins_agree([&](Operands& x) {
+    const int64_t rows = x.size(2) == 1 ? 1 : x.size(70), inputs = x.size(70), rank = x.size(4);
+    const std::vector<int64_t> parts = {x.size(70), x.size(3)};
+    const int64_t outputs = parts[0] + parts[1];
+    if (x.size(3) == 1) {
+      kept.emplace_back(ops::Weights{&x.parameter({outputs, inputs})}, ops::Weights{&x.parameter({outputs})});
+    } else {
+      const Tensor matrix = x.noise({outputs, inputs}).cpu();
+      kept.emplace_back(
+          ops::Weights{.frozen = x.size(2) == 1 ? matrix : matrix.to(at::kBFloat16)}, ops::Weights(),
+          ops::LowRank{&x.parameter({2 * rank, inputs}), &x.parameter({outputs, rank}), parts, 2});
+    }
+    const Tensor input = x.input({rows, 2 * inputs});
+    return kept.back()(ops::swiglu(input), x.size(2) == 1 ? x.input({rows, outputs}) : Tensor());
+  });
+}
+
+TEST(Twins, RotationAndAttentionInAForest) {
+  expect_twins_agree([](Operands& x) {
+    const int64_t tokens = x.size(200), key_heads = x.size(3), pairs = x.size(9);
+    const ops::Heads heads{key_heads * x.size(3), key_heads, 2 * pairs};
+    std::vector<int64_t> parents, queries;
+    for (int64_t token = 0; token < tokens; ++token) {
+      parents.push_back(x.size(30) == 1 ? x.size(token + 1) - 2 : token - 1);
+      if (token == 0 || x.size(5) > 1) queries.push_back(token);
+    }
+    const Tensor angles = x.noise({tokens, pairs});
+    const Tensor rows = x.input({tokens, (heads.queries + 2 * key_heads) * heads.width}) * 1;
+    return ops::attend_in_tree(ops::rotate(rows, heads.queries + key_heads, {angles.cos(), angles.sin()}), {},
+                               heads, std::make_shared<const ops::AttentionPlan>(parents, 0, queries));
   });
 }
 

@@ -115,7 +115,9 @@ def assert_agrees(base, tmp_path, *settings, tolerance=1e-4):
 @pytest.mark.parametrize("kind", KINDS)
 def test_logits_and_gradients_are_those_of_transformers(bases, kind, tuning, kernels, tmp_path):
     threads = 1 + len(kind) % 3  # so that the attention's backward pass has one lane, or several
-    assert_agrees(bases[kind], tmp_path, f"model.tuning={tuning}", f"train.kernels={kernels}", f"train.threads={threads}")
+    assert_agrees(
+        bases[kind], tmp_path, f"model.tuning={tuning}", f"train.kernels={kernels}", f"train.threads={threads}"
+    )
 
 
 @pytest.mark.parametrize("kernels", ["tuned", "plain"])

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import h5py
 import pytest
 
-from harness import polymath
+from harness import polymath, read_lines, write_lines
 from synthetic import MODELS, column, events, pack, responses, tiny_configuration, train, write_corpus
 
 BATCH = 7
@@ -120,3 +120,25 @@ def test_another_model_setting_or_pack_is_refused_by_name(job, tmp_path):
     result = train(configuration, pack(write_corpus(tmp_path, seed=1)), job.straight, status=2)
     assert "the pack's fingerprint was" in result.stderr
     assert (job.straight / "metrics.jsonl").read_bytes() == before
+
+
+def test_a_new_run_starts_from_an_earlier_ones_weights(job, tmp_path):
+    # New words come first in the vocabulary, and so move all the others.
+    for split in ("train", "valid", "test"):
+        dialogues = read_lines(job.folder / f"{split}.jsonl")
+        for dialogue in dialogues:
+            dialogue["turns"][0]["text"] = "well " * 9 + dialogue["turns"][0]["text"]
+        write_lines(tmp_path / f"{split}.jsonl", dialogues)
+    data = pack(tmp_path)
+    options = ("--data", data, "--set", "train.learning_rate=0", "--set", "train.max_epochs=1")
+    polymath("train", "--from", job.straight, "--run", tmp_path / "run", *options)
+    before, after = (
+        json.loads(polymath("evaluate", "--run", run, "--data", job.data, "--json").stdout)["perplexity"]
+        for run in (job.straight, tmp_path / "run")
+    )
+    # MSKE-Dialog's and KoK-HAN's softmax has one word more, which was never trained.
+    assert after == pytest.approx(before, rel=0.1)
+    wider = polymath(
+        "train", "--from", job.straight, "--run", tmp_path / "wider", *options, "--set", "model.hidden=40", status=2
+    )
+    assert "model.hidden was" in wider.stderr

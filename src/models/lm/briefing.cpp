@@ -133,7 +133,7 @@ std::string Briefing::line_of(const Record& record, const Columns& columns) cons
 }
 
 std::string Briefing::clue_of(const std::vector<Record>& records) const {
-  const int32_t best = records.front().fit();
+  const double best = records.front().fit();
   if (best == 0 || records.front().label.empty()) return "";
   std::vector<const Record*> fitting;
   for (const Record& record : records) {
@@ -189,12 +189,13 @@ void Briefing::show(std::vector<Record>& records) {
   const bool are_rows = records.front().kind == Origin::kCell;
   const Columns columns = are_rows ? columns_of(records) : Columns();
   const std::string header = are_rows ? header_of(records.front(), columns) : "";
-  const int32_t best = records.front().fit();
-  // The best, those just spoken of, and others while the table has few to choose from.
+  const double best = records.front().fit();
+  // Those that fit best, those just spoken of, and the rest of a small table or a taste of a large one.
+  const int64_t least = std::ssize(records) <= 2 * config_->rows ? config_->rows : (config_->rows + 3) / 4;
   for (int64_t shown = relabel(), place = 0; const Record& record : records) {
     const int32_t ago = record.name().said_ago;
     const bool is_wanted = (best > 0 && record.fit() == best) || ago == 1 || ago == 2;
-    if ((!is_wanted || ++place > config_->rows) && shown >= config_->rows) continue;
+    if ((!is_wanted || ++place > config_->rows) && shown >= least) continue;
     const std::string line = line_of(record, are_rows ? columns : columns_of({record}));
     if (!show(identity_of(record), header != header_ ? header : "", line, /*is_numbered=*/false)) continue;
     header_ = header;

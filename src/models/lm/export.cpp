@@ -87,12 +87,19 @@ std::string describe_prompt(const LanguageModel& model, const Context& context) 
                             .add("text", model.detokenize(words, context).text)
                             .add("source", source_of(words.front().origin, context)));
   }
+  JsonObject documents;
+  for (const auto& [document, text, bytes] : prompt.references.quotables()) {
+    documents.add(
+        document.label,
+        JsonObject().add("text", text).add("source", source_of(document.words.front().origin, context)));
+  }
   return JsonObject()
       .add("id", context.dialogue_id)
       .add("turn", context.turn())
       .add("prompt", model.base().tokenizer().decode(prompt.tokens))
       .add("input_ids", prompt.tokens)
       .add("references", references)
+      .add("documents", documents)
       .text();
 }
 

@@ -1,6 +1,7 @@
 #include "models/lm/facts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ranges>
 
@@ -163,17 +164,15 @@ std::string joined(std::span<const OutputToken> words) {
   return text;
 }
 
-bool is_punctuation(std::string_view word) {
-  for (size_t offset = 0; offset < word.size();) {
-    if (u_isalnum(next_character(word, offset))) return false;
+double Record::fit() const {
+  constexpr int kBitsATurn = 3;
+  constexpr double kWeightOfName = 8;
+  double fit = 0;
+  for (const Value& value : values) {
+    const bool is_named = &value == &name() && !value.is_nearly_asked;
+    if (value.fits) fit += std::ldexp(is_named ? kWeightOfName : 1, -kBitsATurn * value.asked_ago);
   }
-  return true;
-}
-
-int32_t Record::fit() const {
-  constexpr int32_t kNamedNow = 1 << 20;
-  return static_cast<int32_t>(std::ranges::count(values, true, &Value::fits)) +
-         (name().fits && name().asked_ago == 1 && !name().is_nearly_asked ? kNamedNow : 0);
+  return fit;
 }
 
 Facts::Facts(const Context& context, const Vocabulary& vocabulary, const Config& config) {

@@ -19,7 +19,6 @@ using Words = std::vector<OutputToken>;
 Words words_of(const Context& context, const Context::Text& text, Origin origin);
 /// With a space for any gap.
 std::string joined(std::span<const OutputToken> words);
-bool is_punctuation(std::string_view word);
 
 /// A row, an infobox, or the triples of one head.
 struct Record {
@@ -41,8 +40,9 @@ struct Record {
   std::string label;
 
   const Value& name() const { return values.front(); }
-  /// How well it answers to what was asked. To be named just now outweighs all else.
-  int32_t fit() const;
+  /// How well it answers to what was asked. A later question outweighs all before it, and a name outweighs
+  /// values.
+  double fit() const;
 };
 
 /// A passage, or an infobox's long value.

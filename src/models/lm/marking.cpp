@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "common/text.hpp"
 #include "common/utf8.hpp"
 
 namespace polymath::lm {
