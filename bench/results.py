@@ -73,6 +73,8 @@ RUNS = {
     "kokhan-crosswoz": Run("crosswoz", "kokhan-crosswoz"),
     **{f"weave-camrest-{seed}": Run("camrest", "weave-camrest", (f"train.seed={seed}",)) for seed in (1, 2, 3)},
     "weave-smd": Run("smd", "weave-smd"),
+    "lm-camrest": Run("camrest", "lm-camrest"),
+    "lm-smd": Run("smd", "lm-smd"),
     "kokhan-camrest": Run("camrest", "kokhan-camrest"),
     "kokhan-smd": Run("smd-raw", "kokhan-smd"),
     "weave-kdconv": Run("kdconv", "weave"),

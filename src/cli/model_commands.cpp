@@ -42,8 +42,11 @@ ExitStatus train_command(Arguments& arguments) {
                   "start from its weights and, without --config, its settings")
         .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")
         .parse();
-    if (files.earlier_run && !config)
-      return train(world, ModelFile(*files.earlier_run).configuration(overrides), files);
+    if (files.earlier_run && !config) {
+      // A run that resumes has the settings itself, and the earlier one may be gone.
+      const ModelFile source(RunFolder{files.run}.model_file().value_or(*files.earlier_run));
+      return train(world, source.configuration(overrides), files);
+    }
     return train(world, Configuration(choose_configuration(config), overrides), files);
   });
 }

@@ -23,6 +23,12 @@ ModelFile::ModelFile(const Path& run_or_file)
       identity(RunIdentity::from_json(archive.text("identity"), archive.path())),
       lexicon(Lexicon::from_json(archive.text("lexicon"), archive.path())) {}
 
+Configuration ModelFile::configuration(std::vector<std::string> overrides) const {
+  // The configuration may have a relative path, which leads nowhere from another working folder.
+  if (identity.base.base) overrides.insert(overrides.begin(), "model.base=" + *identity.base.base);
+  return {archive.text("configuration"), archive.path().string(), overrides};
+}
+
 std::shared_ptr<Model> ModelFile::load(const ModelConfig& config) const {
   auto model = config.build(lexicon, identity.base);
   load_from_archive(archive, identity.answering_weights, model->parameters(), model->parameters().values());

@@ -16,9 +16,7 @@ struct ModelFile {
   explicit ModelFile(const Path& run_or_file);
 
   /// As it was trained, but for the KEY=VALUE `overrides`.
-  Configuration configuration(const std::vector<std::string>& overrides = {}) const {
-    return {archive.text("configuration"), archive.path().string(), overrides};
-  }
+  Configuration configuration(std::vector<std::string> overrides = {}) const;
   /// With its weights.
   std::shared_ptr<Model> load(const ModelConfig& config) const;
 

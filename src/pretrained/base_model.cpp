@@ -21,15 +21,6 @@ Bpe read_tokenizer(const Path& path) {
   return Bpe(json.root());
 }
 
-ModelFiles locate(const std::string& name, const std::string& revision, const BaseRecord& recorded) {
-  if (name == recorded.base) return {name, recorded.base_revision.value_or(revision)};
-  // A relative path leads nowhere from another working folder.
-  std::error_code unreachable;
-  const bool was_folder = recorded.base && !recorded.base_revision;
-  const bool is_lost = Path(name).is_relative() && !is_directory(Path(name), unreachable);
-  return {was_folder && is_lost ? *recorded.base : name, revision};
-}
-
 /// The hub's cache names a large file by its hash.
 std::string checked_sha256(const Path& file) {
   std::string digest = sha256_of(open_input(file));
@@ -43,7 +34,8 @@ std::string checked_sha256(const Path& file) {
 
 BaseModel::BaseModel(const std::string& folder_or_name, const std::string& revision,
                      const BaseRecord& recorded)
-    : files_(locate(folder_or_name, revision, recorded)),
+    : files_(folder_or_name,
+             folder_or_name == recorded.base ? recorded.base_revision.value_or(revision) : revision),
       architecture_(files_.require("config.json")),
       tokenizer_(read_tokenizer(files_.require("tokenizer.json"))),
       chat_(tokenizer_, files_.name()) {
@@ -57,9 +49,6 @@ BaseModel::BaseModel(const std::string& folder_or_name, const std::string& revis
     tensors_.merge(list_tensors(file));
     digests += checked_sha256(file) + "\n";
   }
-  if (files_.has_downloaded()) {
-    for (const char* file : kCompanions) files_.fetch(file);
-  }
 
   record_ = {files_.name(), std::nullopt, sha256_of(std::istringstream(digests))};
   if (!files_.commit().empty()) record_.base_revision = files_.commit();
@@ -71,6 +60,10 @@ BaseModel::BaseModel(const std::string& folder_or_name, const std::string& revis
 
 std::vector<Path> BaseModel::fetch_weights() {
   const std::string index_name = "model.safetensors.index.json";
+  // Before the weights, so that a cache that has those needs nothing more.
+  if (!files_.find(index_name) && !files_.find("model.safetensors")) {
+    for (const char* file : kCompanions) files_.fetch(file);
+  }
   if (!files_.find(index_name) && (files_.fetch("model.safetensors") || !files_.fetch(index_name)))
     return {files_.require("model.safetensors")};
   const JsonDocument index = json_file(files_.require(index_name));

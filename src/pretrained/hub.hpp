@@ -25,9 +25,6 @@ class ModelFiles {
   std::optional<Path> fetch(const std::string& file);
   Path require(const std::string& file);
 
-  /// Whether any file had to be downloaded.
-  bool has_downloaded() const { return has_downloaded_; }
-
  private:
   void read_commit();
   std::optional<Path> download_file(const std::string& file);

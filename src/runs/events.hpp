@@ -24,14 +24,15 @@ struct StartEvent {
   std::string collective;
   int64_t resumes_after = 0;
   std::vector<std::string> hosts;
-  std::string pack;            ///< version 0.1 logged neither this
-  std::optional<bool> oracle;  ///< nor this
+  std::string pack;                 ///< version 0.1 logged neither this
+  std::optional<bool> oracle;       ///< nor this
+  std::optional<std::string> from;  ///< the run whose weights a new one took
   std::string job_id;
   std::string version;
 };
 BOOST_DESCRIBE_STRUCT(StartEvent, (),
-                      (parameters, ranks, device, collective, resumes_after, hosts, pack, oracle, job_id,
-                       version))
+                      (parameters, ranks, device, collective, resumes_after, hosts, pack, oracle, from,
+                       job_id, version))
 
 struct StepEvent {
   static constexpr std::string_view kName = "step";

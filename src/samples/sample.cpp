@@ -25,11 +25,17 @@ class ContextBuilder {
       for (int32_t item = hit.items.begin; item < hit.items.end; ++item) add(store, hit, item);
     });
     if (retrievals == Retrievals::kLast) return;
+    std::vector<Context>& earlier = context.earlier;
+    // A chat may be asked more than once for one turn, and the last time counts.
+    const auto forget = [&](int32_t turn) {
+      if (!earlier.empty() && earlier.back().turn() == turn) earlier.pop_back();
+    };
     for (int32_t sample = index - index % kStretch; sample < index; ++sample) {
-      // A chat may be asked twice for one turn.
-      if (dialogue.retrievals[sample].turn != dialogue.retrievals[sample + 1].turn)
-        context.earlier.push_back(context_of(dialogue, sample, shared));
+      Context own = context_of(dialogue, sample, shared);
+      forget(own.turn());
+      earlier.push_back(std::move(own));
     }
+    forget(context.turn());
   }
 
   Context context;

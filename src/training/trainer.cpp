@@ -131,6 +131,7 @@ void Trainer::start_or_resume(const TrainingFiles& files) {
   ParameterSet& parameters = model_->parameters();
   if (const auto restored = world_.is_first() ? recorder_.open(files.run) : std::nullopt) {
     state_ = *restored;
+    if (files.earlier_run) log::info("{} has begun already, so --from is not read", files.run.string());
   } else if (world_.is_first()) {
     parameters.initialize(settings_.seed);
     model_->pretrain(*train_.dataset, train_.samples, settings_.seed);
@@ -145,6 +146,9 @@ void Trainer::start_or_resume(const TrainingFiles& files) {
                            .hosts = world_.hosts(),
                            .pack = absolute(files.pack).string(),
                            .oracle = validator_.oracle(),
+                           .from = files.earlier_run && state_.step == 0
+                                       ? std::optional(absolute(*files.earlier_run).string())
+                                       : std::nullopt,
                            .job_id = job != nullptr ? job : ""});
   state_ = TrainingState::from_json(world_.broadcast(state_.to_json()));
   ranks_.broadcast(optimizer_);

@@ -55,6 +55,8 @@ void start_from(const Path& earlier_run, const Configuration& configuration, Mod
     }
   }
   log::info("starting from the weights of {}", path);
+  if (!changes.empty())
+    log::warn("its weights were trained with other settings: {}", fmt::join(changes, "; "));
 }
 
 }  // namespace polymath

@@ -49,7 +49,7 @@ class Lm : public testing::Test {
 
   TinyBase base_;
   std::unique_ptr<lm::LanguageModel> model_ =
-      base_.model({}, {"The", "is", "in", "costs", "and", "Hello", "I", "am", "call", "me", "on", "It", "Yes",
+      base_.model({}, {"A", "The", "is", "in", "costs", "and", "Hello", "I", "am", "call", "me", "on", "It", "Yes",
                        "red", "inns", "2", "found"});
 };
 
@@ -109,6 +109,58 @@ TEST_F(Lm, LearnsNothingOfAValueThatOneDialogueHolds) {
   };
   EXPECT_EQ(learned("Zorbl", "555-0142", "Quux"), "Hello {1}, I call {2} and . {B} is {B code} in {4}");
   EXPECT_EQ(learned("Zorbl", "555-0142", "Quux"), learned("Mirnatz", "0171-99887", "Vlem"));
+}
+
+TEST_F(Lm, LearnsNoPhoneOrNameThatIsMadeOfCommonWords) {
+  model_ = base_.model({}, {"It", "is", "Mary", "Hill", "on", "06", "28", "37", "or", "2"});
+  EXPECT_EQ(learned_from(talk({"Who?", "It is Mary Hill, on 06 28-37 or 2"})), "It is  , on  - or 2");
+}
+
+TEST_F(Lm, TeachesNoOtherRowForOneThatIsNotShown) {
+  EXPECT_EQ(learned_from(talk({"Oak0 Inn?", "Oak30 Inn is red"}, {.tables = {inns(60)}})), " is");
+}
+
+TEST_F(Lm, ComparesOnlyInOneUnitAndOverAllRowsThatFit) {
+  const auto row = [](const char* name, const char* weight, const char* price) {
+    return Row{{"name", {name}}, {"kind", {"pan"}}, {"weight", {weight}}, {"price", {price}}};
+  };
+  const Knowledge own = {.tables = {{"t", {row("Alfa", "900 g", "$5"), row("Beto", "2 kg", "$12")}}}};
+  EXPECT_THAT(last_prompt(talk({"A pan?", ""}, own)), HasSubstr("\npan: A B; lowest price A, highest B<"));
+  model_ = base_.model({.prompt_tokens = 4000});
+  EXPECT_THAT(last_prompt(talk({"A red one?", ""}), sharing({.tables = {inns(600)}})),
+              HasSubstr(" G H and more<"));
+}
+
+TEST_F(Lm, ALongPassageIsShownAsFarAsThereIsRoom) {
+  std::string text;
+  for (int parcel = 0; parcel < 50; ++parcel) text += fmt::format("parcel {} ", 10'000'000 + parcel);
+  const std::string prompt =
+      last_prompt(talk({"Orders?", ""}, {.texts = {{"Orders", text}}, .tables = {inns(1)}}));
+  EXPECT_THAT(prompt, testing::AllOf(HasSubstr("parcel 10000030"), HasSubstr(" …"), HasSubstr("Oak0 Inn")));
+}
+
+TEST_F(Lm, PeersTakeTurnsAsTheAssistant) {
+  Dialogue dialogue = talk({"one", "two", "three", "four", "five"});
+  for (Turn& turn : dialogue.turns) turn.role = Role::kPeer;
+  const std::vector<Sample> samples = samples_in(dialogue);
+  EXPECT_THAT(text_of(prompt_of(samples[2]).tokens),
+              testing::ContainsRegex("user.one.*assistant.two.*user.three"));
+  EXPECT_THAT(text_of(prompt_of(samples[3]).tokens),
+              testing::ContainsRegex("assistant.one.*user.two.*assistant.three"));
+}
+
+TEST_F(Lm, AnAnswerMayBeReplacedAfterAToolsResult) {
+  const Encoding encoding;
+  Tokenizer tokenizer(TokenizerKind::kIcu);
+  Conversation conversation(encoding, tokenizer);
+  const Assistant assistant(*model_, {.max_words = 2});
+  conversation.add(Turn{Role::kUser, "Where?"});
+  assistant.reply(conversation);
+  for (const Turn& turn :
+       {Turn{Role::kTool, "Shipped."}, Turn{Role::kAssistant, "Gone."}, Turn{Role::kUser, "When?"}})
+    conversation.add(turn);
+  EXPECT_THAT(text_of(prompt_of({conversation.context(Retrievals::kEarlierToo)}).tokens),
+              testing::ContainsRegex("Where.*Shipped.*Gone.*When"));
 }
 
 TEST_F(Lm, NoTextBecomesARoleOrAReference) {

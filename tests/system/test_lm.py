@@ -55,10 +55,10 @@ def ask(shop, tmp_path, questions, *options, run=None):
 
 @pytest.mark.parametrize("search", [(), ("--beam", 3), ("--set", "search.draws=8")])
 def test_every_search_fills_in_and_cites_a_changed_table(shop, tmp_path, search):
-    (tmp_path / "products.csv").write_text((SHOP / "products.csv").read_text().replace("117.90", "{A code} 3.456"))
+    (tmp_path / "products.csv").write_text((SHOP / "products.csv").read_text().replace("117.90", "{A} 3.45"))
     questions = ["How much is the Fenwick?", "How much is the Corino?"]
     first, second = ask(shop, tmp_path, questions, "--tables", tmp_path / "products.csv", *search)
-    assert first["response"] == "The Fenwick costs {A code} 3.456 euros."
+    assert first["response"] == "The Fenwick costs {A} 3.45 euros."
     assert second["response"] == f"The Corino costs {PRICES['Corino']} euros."
     assert first["facts"][1].items() >= {"source": "tables.products[2].price", "line": 4}.items()
 
@@ -175,6 +175,8 @@ def test_training_goes_on_from_an_earlier_run(shop, adapted, tmp_path):
     start = ("train", "--from", shop.run, "--data", shop.pack, "--set", "train.max_steps=1")
     polymath(*start, "--run", tmp_path / "run")
     assert column(tmp_path / "run", "step", "loss")[0] < column(shop.run, "step", "loss")[0] / 5
+    assert events(tmp_path / "run", "start")[0]["from"] == str(shop.run)
+    polymath("train", "--from", tmp_path / "gone", *start[3:], "--run", tmp_path / "run")
     refusal = polymath(*start, "--run", tmp_path / "lora", "--set", "model.tuning=lora", status=2).stderr
     assert 'model.tuning was "full" and is now "lora"' in refusal
     assert not (tmp_path / "lora").exists()

@@ -60,16 +60,20 @@ std::vector<std::string> columns_in(const std::vector<Record>& records) {
   return columns;
 }
 
-/// Such as "lowest price B, highest C"; empty unless all have an amount there, and these differ.
+/// Such as "lowest price B, highest C"; empty unless all have an amount there, in one unit, and these differ.
 std::string extremes_of(const std::vector<const Record*>& records, const std::string& column,
                         const std::string& spelling) {
   std::vector<std::pair<double, const Record*>> amounts;
+  std::set<std::string> units;
   for (const Record* record : records) {
     const auto value = std::ranges::find(record->values, column, &Record::Value::column);
-    const auto amount = value != record->values.end() ? amount_in(normalized(value->text)) : std::nullopt;
-    if (!amount) return "";
-    amounts.emplace_back(*amount, record);
+    std::string text = value != record->values.end() ? normalized(value->text) : "";
+    const std::optional<Amount> parsed = parse_amount(text);
+    if (!parsed || parsed->is_code || !parsed->comma_digits.empty()) return "";
+    amounts.emplace_back(parsed->value(), record);
+    units.insert(text.erase(parsed->number.begin, parsed->number.size()));
   }
+  if (units.size() > 1) return "";
   const auto amount = &std::pair<double, const Record*>::first;
   const Record* lowest = std::ranges::min(amounts, {}, amount).second;
   const Record* highest = std::ranges::max(amounts, {}, amount).second;
@@ -151,6 +155,8 @@ std::string Briefing::clue_of(const std::vector<Record>& records) const {
     }
   }
   std::string clue = fmt::format("{}: {}", fmt::join(asked, ", "), fmt::join(labels, " "));
+  // Retrieval may have left out others, so no count or extreme would be true.
+  if (fitting.size() > kMostListed && records.front().is_shared) return clue + " and more\n";
   if (labels.size() < fitting.size()) clue += fmt::format(" of {}", fitting.size());
   for (size_t compared = 0; const std::string& column : columns_in(records)) {
     const std::string extremes = extremes_of(fitting, column, spell(column));
@@ -196,8 +202,12 @@ void Briefing::show(std::vector<Record>& records) {
     const int32_t ago = record.name().said_ago;
     const bool is_wanted = (best > 0 && record.fit() == best) || ago == 1 || ago == 2;
     if ((!is_wanted || ++place > config_->rows) && shown >= least) continue;
+    if (labels_.contains(identity_of(record))) continue;
     const std::string line = line_of(record, are_rows ? columns : columns_of({record}));
-    if (!show(identity_of(record), header != header_ ? header : "", line, /*is_numbered=*/false)) continue;
+    if (!show(identity_of(record), header != header_ ? header : "", line, /*is_numbered=*/false)) {
+      has_cut_ = has_cut_ || is_wanted;
+      break;
+    }
     header_ = header;
     ++shown;
   }
@@ -207,30 +217,43 @@ void Briefing::show(std::vector<Record>& records) {
   if (std::string& last = clues_[records.front().table]; clue != last && add(clue)) last = clue;
 }
 
-void Briefing::show(Document& document) {
+void Briefing::show(Document& document, bool may_cut) {
+  const std::string identity = identity_of(document);
   const std::string title = document.title.text.empty() ? "" : spell(document.title.text) + ": ";
-  if (show(identity_of(document), "", title + References::Quotable(document, *tokenizer_).text, false))
-    header_.clear();
-  document.label = label_of(identity_of(document));
+  const References::Quotable whole(document, *tokenizer_);
+  for (size_t words = document.words.size(); words > 0 && !labels_.contains(identity);
+       words = words * 7 / 8) {
+    const bool is_whole = words == document.words.size();
+    if (!is_whole && !may_cut) return;
+    has_cut_ = has_cut_ || !is_whole;
+    const std::string text = whole.text.substr(0, whole.bytes[words - 1].end) + (is_whole ? "" : " …");
+    if (show(identity, "", title + text, /*is_numbered=*/false)) header_.clear();
+  }
+  document.label = label_of(identity);
 }
 
 std::string Briefing::opening(Facts& facts, int64_t most_tokens) {
   room_ = most_tokens;
   for (Document& document : facts.documents) {
-    if (document.is_opening_prompt) show(document);
+    if (document.is_opening_prompt) show(document, /*may_cut=*/false);
   }
   return std::exchange(text_, {});
 }
 
 std::string Briefing::update(Facts& facts, int64_t most_tokens) {
-  // Documents get up to half, and the tables that fit best come first for the rest.
-  room_ = facts.groups.empty() ? most_tokens : most_tokens / 2;
-  const int64_t kept = most_tokens - room_;
-  for (Document& document : facts.documents) show(document);
-  room_ += kept;
+  // Documents and tables can each count on half. What either leaves goes to the other.
+  room_ = most_tokens / 2;
+  for (Document& document : facts.documents) show(document, /*may_cut=*/false);
+  room_ += most_tokens / 2;
+  const bool lacks_documents =
+      std::ranges::any_of(facts.documents, [](const Document& each) { return each.label.empty(); });
+  const int64_t kept = lacks_documents ? room_ - most_tokens / 2 : 0;
+  room_ -= kept;
   std::ranges::stable_sort(facts.groups, std::greater(),
                            [](const auto& records) { return records.front().fit(); });
   for (std::vector<Record>& records : facts.groups) show(records);
+  room_ += kept;
+  for (Document& document : facts.documents) show(document, /*may_cut=*/true);
   for (const int64_t before = numbers_; auto& [words, label] : facts.rare_values) {
     const std::string value = joined(words);
     if (numbers_ - before < kMostRareValues) show("v" + value, "", spell(value), /*is_numbered=*/true);

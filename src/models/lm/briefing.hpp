@@ -19,6 +19,8 @@ class Briefing {
   std::string opening(Facts& facts, int64_t most_tokens);
   /// What is new and most to the point. It labels all facts that are shown, now or earlier.
   std::string update(Facts& facts, int64_t most_tokens);
+  /// Whether it has lacked the room for something that it should have shown.
+  bool has_cut() const { return has_cut_; }
 
  private:
   /// A table's, in order.
@@ -33,7 +35,7 @@ class Briefing {
   std::string clue_of(const std::vector<Record>& records) const;
 
   void show(std::vector<Record>& records);
-  void show(Document& document);
+  void show(Document& document, bool may_cut);
   /// Gives a thing its label if it has none, and there is room for its line.
   bool show(const std::string& identity, const std::string& before, const std::string& line,
             bool is_numbered);
@@ -50,6 +52,7 @@ class Briefing {
   int64_t numbers_ = 0;
   std::string text_;  ///< of the message being written
   int64_t room_ = 0;
+  bool has_cut_ = false;
 };
 
 }  // namespace polymath::lm

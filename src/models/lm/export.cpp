@@ -11,7 +11,8 @@ Polymath fine-tuned this model from `{}`, whose licence applies.
 
 It states facts by reference. It writes `{{A price}}` where the price of the prompt's row A belongs, and your code must
 put the value in its place. `polymath export --data` writes prompts in the form that it was trained on, each with the
-values of its references. The `docs/lm.md` of Polymath has that form, and the code that fills an answer.
+values of its references. Use their `input_ids`, in which no user's text is a special token.
+The `docs/lm.md` of Polymath has that form, and the code that fills an answer.
 )";
 
 void write_computed(const Path& file, const std::map<std::string, Shape>& shapes,
@@ -89,9 +90,10 @@ std::string describe_prompt(const LanguageModel& model, const Context& context) 
   }
   JsonObject documents;
   for (const auto& [document, text, bytes] : prompt.references.quotables()) {
-    documents.add(
-        document.label,
-        JsonObject().add("text", text).add("source", source_of(document.words.front().origin, context)));
+    documents.add(document.label, JsonObject()
+                                      .add("shown", text)
+                                      .add("text", model.base().tokenizer().normalize(joined(document.words)))
+                                      .add("source", source_of(document.words.front().origin, context)));
   }
   return JsonObject()
       .add("id", context.dialogue_id)

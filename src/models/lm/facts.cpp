@@ -30,6 +30,7 @@ void add_rows(const Context& context, std::vector<std::vector<Record>>& groups) 
   std::map<std::pair<int32_t, Word>, size_t> places;
   for (const Context::Row& row : context.rows) {
     Record record{Origin::kCell, std::string(context.spelling(context.tables[row.table]))};
+    record.is_shared = row.is_shared;
     for (int32_t index = row.cells.begin; index < row.cells.end; ++index) {
       const Context::Cell& cell = context.cells[index];
       record.values.push_back(

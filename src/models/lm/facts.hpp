@@ -37,6 +37,7 @@ struct Record {
   Origin::Kind kind;
   std::string table;          ///< of a row
   std::vector<Value> values;  ///< the first names it
+  bool is_shared = false;
   std::string label;
 
   const Value& name() const { return values.front(); }

@@ -50,6 +50,10 @@ class Marker {
       Match value = value_at(first), quotation = quotation_at(first);
       matches_.push_back(std::move(quotation.words.size() > value.words.size() ? quotation : value));
       matches_.back().words = {first, std::max(first + 1, matches_.back().words.end)};
+      for (const auto [record, held] : matches_.back().holders) {
+        std::vector<Mention>& own = mentions_[record];
+        if (own.empty() || own.back().word != first) own.push_back({first, held == &record->name()});
+      }
     }
   }
 
@@ -64,7 +68,7 @@ class Marker {
       const bool is_topic = record.name().said_ago > 0 || is_named(record);
       const std::string& text = holder.value->text;
       if (!is_topic && (is_slight(text) || references_.facts().asked_words.contains(text))) continue;
-      const std::tuple score(!record.label.empty(), support_for(record, match), &record == last_, is_topic);
+      const std::tuple score(is_topic, support_for(record, match), !record.label.empty(), &record == last_);
       if (best == nullptr || score > best_score) std::tie(best, best_score) = std::pair(&holder, score);
     }
     if (best == nullptr) return nullptr;
@@ -73,6 +77,12 @@ class Marker {
   }
 
  private:
+  /// A place in the response that has one of a record's values.
+  struct Mention {
+    int32_t word;
+    bool is_name;
+  };
+
   Match value_at(int32_t first) const {
     Match longest;
     for (int32_t end = first + 1; end <= std::min(count_of(response_), first + kLongestValue); ++end) {
@@ -121,20 +131,14 @@ class Marker {
   }
 
   bool is_named(const Record& record) const {
-    return std::ranges::any_of(matches_, [&](const Match& match) {
-      return std::ranges::count(match.holders, &record.name(), &Match::Holder::value) > 0;
-    });
+    return std::ranges::any_of(mentions_.at(&record), &Mention::is_name);
   }
 
   /// How much else of the response a record holds. What is near counts more, and so does its name.
   double support_for(const Record& record, const Match& match) const {
     double support = 0;
-    for (const Match& other : matches_) {
-      const auto holder = std::ranges::find(other.holders, &record, &Match::Holder::record);
-      if (holder == other.holders.end()) continue;
-      support += (holder->value == &record.name() ? 2.0 : 1.0) /
-                 (4 + std::abs(other.words.begin - match.words.begin));
-    }
+    for (const auto [word, is_name] : mentions_.at(&record))
+      support += (is_name ? 2.0 : 1.0) / (4 + std::abs(word - match.words.begin));
     // A follow-up is about the record that was named last.
     const int32_t ago = record.name().said_ago;
     return support + (ago > 0 ? 0.01 / ago : 0);
@@ -144,25 +148,59 @@ class Marker {
   const References& references_;
   std::map<std::string, Match> by_text_;
   std::vector<Match> matches_;
+  std::map<const Record*, std::vector<Mention>> mentions_;
   const Record* last_ = nullptr;
 };
 
+/// The words that may be one dialogue's alone: those that the vocabulary lacks, and runs of numbers and
+/// capitalized words such as "06 28 37 35" or "John Smith", whose parts it may well have.
+std::vector<bool> find_private_words(const Words& response, const std::vector<bool>& is_referred,
+                                     const Lexicon& lexicon) {
+  std::vector<std::string_view> texts;
+  std::vector<bool> is_private;
+  for (const OutputToken& word : response) {
+    texts.emplace_back(word.text);
+    is_private.push_back(lexicon.words.id(word.text) == kUnknown && !is_punctuation(word.text));
+  }
+  if (lexicon.spacing.is_frequent_response(texts)) return is_private;
+  const auto is_number = [&](size_t word) { return is_digit(character_at(texts[word], 0)); };
+  const auto is_part = [&](size_t word) {
+    return !is_referred[word] &&
+           (is_number(word) || (texts[word].size() > 1 && u_isupper(character_at(texts[word], 0))));
+  };
+  for (size_t word = 1; word < response.size(); ++word) {
+    const bool is_after_mark =
+        word > 1 && is_number(word) && is_number(word - 2) && is_punctuation(texts[word - 1]);
+    const size_t before = word - (is_after_mark ? 2 : 1);
+    if (!is_part(word) || !is_part(before)) continue;
+    is_private[word] = true;
+    // A sentence starts with a capital anyway.
+    if (is_number(before) || (before > 0 && !is_punctuation(texts[before - 1]))) is_private[before] = true;
+  }
+  return is_private;
+}
+
 }  // namespace
 
-MarkedResponse mark_references(const Words& response, const References& references,
-                               const Vocabulary& vocabulary, const Bpe& tokenizer) {
+MarkedResponse mark_references(const Words& response, const References& references, const Lexicon& lexicon,
+                               const Bpe& tokenizer) {
+  Marker marker(response, references);
+  std::vector<const Record::Value*> values;
+  std::vector<bool> is_referred;
+  for (const Match& match : marker.matches())
+    is_referred.resize(match.words.end,
+                       values.emplace_back(marker.choose(match)) != nullptr || !match.key.empty());
+  const std::vector<bool> is_private = find_private_words(response, is_referred, lexicon);
+
   MarkedResponse marked;
   std::string& text = marked.text;
-  const auto is_rare = [&](const OutputToken& word) {
-    return vocabulary.id(word.text) == kUnknown && !is_punctuation(word.text);
-  };
-  const auto add_quotation = [&](const References::Quotable& quoted, Span words) {
-    const Span bytes{quoted.bytes[words.begin].begin, quoted.bytes[words.end - 1].end};
-    const int32_t shift = count_of(text += kOpen + quoted.document.label + ": ") - bytes.begin;
-    (text += slice(quoted.text, bytes)) += kClose;
-    for (int32_t word = words.begin; word < words.end && !quoted.document.is_shared; ++word) {
-      if (!is_rare(quoted.document.words[word])) continue;
-      marked.unlearned.push_back({quoted.bytes[word].begin + shift, quoted.bytes[word].end + shift});
+  const auto add_quotation = [&](const Match& match) {
+    const auto bytes = slice(match.quoted->bytes, match.quoted_words);
+    const int32_t shift = count_of(text += kOpen + match.quoted->document.label + ": ") - bytes.front().begin;
+    (text += slice(match.quoted->text, Span{bytes.front().begin, bytes.back().end})) += kClose;
+    for (int32_t word = 0; word < count_of(bytes) && !match.quoted->document.is_shared; ++word) {
+      if (!is_private[match.words.begin + word]) continue;
+      marked.unlearned.push_back({bytes[word].begin + shift, bytes[word].end + shift});
       ++marked.rare_words;
     }
   };
@@ -170,23 +208,21 @@ MarkedResponse mark_references(const Words& response, const References& referenc
     for (int32_t index = words.begin; index < words.end; ++index) {
       const int32_t begin = count_of(text += index > words.begin ? response[index].gap : "");
       const Span bytes{begin, count_of(text += escaped(response[index].text, tokenizer))};
-      if (is_unshown || is_rare(response[index])) marked.unlearned.push_back(bytes);
-      marked.rare_words += !is_unshown && is_rare(response[index]) ? 1 : 0;
+      if (is_unshown || is_private[index]) marked.unlearned.push_back(bytes);
+      marked.rare_words += !is_unshown && is_private[index] ? 1 : 0;
     }
     marked.unshown_values += is_unshown ? 1 : 0;
   };
-
-  Marker marker(response, references);
-  for (const Match& match : marker.matches()) {
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Match& match = marker.matches()[index];
     if (!text.empty()) text += response[match.words.begin].gap;
-    const Record::Value* value = marker.choose(match);
-    const std::string& key = value != nullptr ? value->key : match.key;
+    const std::string& key = values[index] != nullptr ? values[index]->key : match.key;
     if (match.quoted != nullptr) {
-      add_quotation(*match.quoted, match.quoted_words);
+      add_quotation(match);
     } else if (!key.empty()) {
       text += kOpen + key + kClose;
     } else {
-      add_plain(match.words, value != nullptr);
+      add_plain(match.words, values[index] != nullptr);
     }
   }
   return marked;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/lm/references.hpp"
+#include "samples/lexicon.hpp"
 
 namespace polymath::lm {
 
@@ -16,7 +17,7 @@ struct MarkedResponse {
 };
 
 /// Puts a reference in the place of each value that a response takes from its knowledge.
-MarkedResponse mark_references(const Words& response, const References& references,
-                               const Vocabulary& vocabulary, const Bpe& tokenizer);
+MarkedResponse mark_references(const Words& response, const References& references, const Lexicon& lexicon,
+                               const Bpe& tokenizer);
 
 }  // namespace polymath::lm

@@ -30,7 +30,7 @@ LanguageModel::LanguageModel(Config config, Lexicon lexicon, const BaseRecord& r
     : config_(std::move(config)),
       lexicon_(std::move(lexicon)),
       base_(config_.base, config_.revision, recorded),
-      prompter_(base_, config_, lexicon_.words),
+      prompter_(base_, config_, lexicon_),
       grammar_(base_.tokenizer(), base_.chat().footer().front()),
       network_(parameters_, base_, config_) {
   if (const int64_t positions = base_.architecture().positions; config_.prompt_tokens >= positions) {
@@ -67,6 +67,7 @@ void LanguageModel::add_targets(Batch& batch, std::span<const Response> response
 }
 
 MicroBatches LanguageModel::cut_for_training(std::vector<Sample> samples, int64_t most_samples) const {
+  std::ranges::stable_partition(samples, is_second_peer, &Sample::context);
   std::vector<Prompt> prompts;
   std::vector<Target> targets;
   std::vector<size_t> window_ends;

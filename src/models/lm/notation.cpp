@@ -25,7 +25,7 @@ std::string escaped_value(std::string_view text, const Bpe& tokenizer) {
   std::string safe = escaped(printable(text), tokenizer);
   std::ranges::replace(safe, '|', '/');
   if (safe.find_first_not_of('_') != std::string::npos) std::ranges::replace(safe, '_', ' ');
-  return std::string(trim(safe));
+  return safe;
 }
 
 }  // namespace polymath::lm

@@ -15,7 +15,7 @@ inline constexpr char kClose = '}';
 std::string escaped(std::string_view text, const Bpe& tokenizer);
 std::string unescaped(std::string text);
 
-/// For knowledge, which must keep to its line and its cell.
+/// For knowledge, which must keep to its line and its cell. Each character gives one.
 std::string escaped_value(std::string_view text, const Bpe& tokenizer);
 
 }  // namespace polymath::lm

@@ -35,7 +35,7 @@ Tokens Prompter::message_of(const Context& context, int32_t turn) const {
   const Bpe& tokenizer = base_.tokenizer();
   Tokens tokens = tokenizer.encode(escaped(trim(context.spelling(text.written)), tokenizer));
   if (const int64_t most = config_.prompt_tokens * kTurnShare / 16; std::ssize(tokens) > most) {
-    if (!has_warned_.test_and_set()) {
+    if (!has_warned_of_turn_.test_and_set()) {
       log::warn(
           "a turn of {} has {} tokens, and the model reads only its first and last {}, as of any other so "
           "long; a larger model.prompt_tokens reads more",
@@ -43,13 +43,15 @@ Tokens Prompter::message_of(const Context& context, int32_t turn) const {
     }
     tokens.erase(tokens.begin() + most / 2, tokens.end() - most / 2);
   }
-  return message(role == Role::kAssistant ? "assistant" : "user", tokens);
+  const bool is_own =
+      role == Role::kPeer ? (count_of(context.turns) - turn) % 2 == 0 : role == Role::kAssistant;
+  return message(is_own ? "assistant" : "user", tokens);
 }
 
 Target Prompter::target_for(Words words, const References& references) const {
   const bool is_whole = std::ssize(words) <= config_.response_words;
   if (!is_whole) words.resize(config_.response_words);
-  const MarkedResponse marked = mark_references(words, references, vocabulary_, base_.tokenizer());
+  const MarkedResponse marked = mark_references(words, references, lexicon_, base_.tokenizer());
   Target target{.rare_words = marked.rare_words, .unshown_values = marked.unshown_values};
   auto unlearned = marked.unlearned.begin();
   for (int32_t begin = 0; const auto [id, end] : base_.tokenizer().tokenize(marked.text)) {
@@ -71,14 +73,17 @@ Target Prompter::target_for(const Response& response, const References& referenc
   return target_for(std::move(words), references);
 }
 
-// A window starts with the opening prompt, and as many of the latest turns as one long turn would fill.
-void Prompter::open(Window& window, const Context& context, Facts& facts) const {
+void Prompter::open(Window& window, Facts& facts) const {
   window = {{config_, base_.tokenizer()},
             base_.chat().opening(),
             -1,
             window.tokens_before + std::ssize(window.tokens)};
   const std::string opening = window.briefing.opening(facts, config_.prompt_tokens * kOpeningShare / 16);
   extend(window.tokens, message("system", base_.tokenizer().encode(trim(opening))));
+}
+
+// As many as one long turn would fill.
+Tokens Prompter::latest_turns(const Context& context) const {
   Tokens turns;
   for (int32_t turn = count_of(context.turns); turn-- > 0;) {
     Tokens longer = message_of(context, turn);
@@ -86,17 +91,21 @@ void Prompter::open(Window& window, const Context& context, Facts& facts) const 
     if (!turns.empty() && std::ssize(longer) > config_.prompt_tokens * kTurnShare / 16) break;
     turns = std::move(longer);
   }
-  extend(window.tokens, turns);
+  return turns;
 }
 
 References Prompter::ask(Window& window, const Context& context) const {
-  Facts facts(context, vocabulary_, config_);
+  Facts facts(context, lexicon_.words, config_);
   const auto brief = [&](int64_t most_tokens) {
     const std::string news = window.briefing.update(facts, most_tokens);
     extend(window.tokens, message("system", base_.tokenizer().encode(trim(news))));
     extend(window.tokens, base_.chat().header("assistant"));
   };
   const int64_t room = config_.prompt_tokens * kKnowledgeShare / 16;
+  if (window.next_turn < 0) {
+    open(window, facts);
+    window.next_turn = context.first_turn;
+  }
   bool fits = window.next_turn >= context.first_turn;
   if (fits) {
     const size_t before = window.tokens.size();
@@ -107,8 +116,16 @@ References Prompter::ask(Window& window, const Context& context) const {
     if (!fits) window.tokens.resize(before);
   }
   if (!fits) {
-    open(window, context, facts);
+    open(window, facts);
+    extend(window.tokens, latest_turns(context));
     brief(room);
+  }
+  if (window.briefing.has_cut() && !has_warned_of_knowledge_.test_and_set()) {
+    log::warn(
+        "the knowledge for a turn of {} needs over {} tokens, and the model reads only a part of it, as of "
+        "any "
+        "other so long; a larger model.prompt_tokens reads more",
+        quote(context.dialogue_id), room);
   }
   window.next_turn = context.turn();
   return {std::move(facts), base_.tokenizer()};
@@ -117,6 +134,7 @@ References Prompter::ask(Window& window, const Context& context) const {
 Prompt Prompter::prompt_for(const Context& context) const {
   Window window{{config_, base_.tokenizer()}};
   for (size_t index = 0; index < context.earlier.size(); ++index) {
+    if (is_second_peer(context.earlier[index]) != is_second_peer(context)) continue;
     const References references = ask(window, context.earlier[index]);
     const Context& next = index + 1 < context.earlier.size() ? context.earlier[index + 1] : context;
     if (window.next_turn < next.first_turn) continue;

@@ -5,6 +5,7 @@
 
 #include "models/lm/references.hpp"
 #include "pretrained/base_model.hpp"
+#include "samples/lexicon.hpp"
 #include "samples/sample.hpp"
 
 namespace polymath::lm {
@@ -26,14 +27,20 @@ struct Target {
   int64_t unshown_values = 0;
 };
 
+/// Between peers, those of every other turn are one side's. Each side has a chat of its own, as the
+/// assistant.
+inline bool is_second_peer(const Context& context) {
+  return context.turns.back().role == Role::kPeer && context.turn() % 2 == 0;
+}
+
 /// Writes a dialogue as a chat. A turn's prompt and target are the beginning of the next turn's prompt,
 /// unless that opens a new window. So training can pass over a dialogue once, and still see what answering
 /// sees.
 class Prompter {
  public:
   /// The arguments must outlive it.
-  Prompter(const BaseModel& base, const Config& config, const Vocabulary& vocabulary)
-      : base_(base), config_(config), vocabulary_(vocabulary) {}
+  Prompter(const BaseModel& base, const Config& config, const Lexicon& lexicon)
+      : base_(base), config_(config), lexicon_(lexicon) {}
 
   Prompt prompt_for(const Context& context) const;
   Target target_for(const Response& response, const References& references) const;
@@ -44,13 +51,14 @@ class Prompter {
   Tokens message(std::string_view role, const Tokens& text) const;
   Tokens message_of(const Context& context, int32_t turn) const;
   Target target_for(Words words, const References& references) const;
-  void open(Window& window, const Context& context, Facts& facts) const;
+  void open(Window& window, Facts& facts) const;
+  Tokens latest_turns(const Context& context) const;
   References ask(Window& window, const Context& context) const;
 
   const BaseModel& base_;
   const Config& config_;
-  const Vocabulary& vocabulary_;
-  mutable std::atomic_flag has_warned_;
+  const Lexicon& lexicon_;
+  mutable std::atomic_flag has_warned_of_turn_, has_warned_of_knowledge_;
 };
 
 }  // namespace polymath::lm

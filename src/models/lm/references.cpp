@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "common/text.hpp"
+
 namespace polymath::lm {
 
 References::Quotable::Quotable(Document source, const Bpe& tokenizer) : document(std::move(source)) {
@@ -19,7 +21,7 @@ References::References(Facts facts, const Bpe& tokenizer) : facts_(std::move(fac
     if (record.label.empty()) continue;
     std::map<std::string, int32_t> uses;
     for (Record::Value& value : record.values) {
-      const std::string column = escaped_value(value.column, tokenizer);
+      const std::string column(trim(escaped_value(value.column, tokenizer)));
       const int32_t use = ++uses[column];
       value.key = &value == &record.name() ? record.label : fmt::format("{} {}", record.label, column);
       if (use > 1) value.key += fmt::format(" {}", use);
