@@ -92,8 +92,8 @@ Download download_with_retries(const std::string& url, const Path& partial, cons
 
 }  // namespace
 
-ModelFiles::ModelFiles(const std::string& folder_or_name, std::string revision)
-    : name_(folder_or_name), revision_(std::move(revision)) {
+ModelFiles::ModelFiles(std::string folder_or_name, std::string revision)
+    : name_(std::move(folder_or_name)), revision_(std::move(revision)) {
   if (std::error_code unreachable; fs::is_directory(name_, unreachable)) {
     name_ = fs::canonical(name_).string();
     return;
@@ -175,7 +175,7 @@ std::optional<Path> ModelFiles::download_file(const std::string& file) {
          is_damaged ? file + " arrived damaged; try again" : "HF_ENDPOINT does not answer as a hub does");
   }
   const Path blob = Path("blobs") / (is_hexadecimal(tag, kSha1Digits) ? tag : digest);
-  const Path link = repository_ / "snapshots" / (commit_.empty() ? commit : commit_) / file;
+  Path link = repository_ / "snapshots" / (commit_.empty() ? commit : commit_) / file;
   fs::create_directories(repository_ / "blobs");
   fs::create_directories(link.parent_path());
   flush_to_disk(partial);

@@ -12,7 +12,7 @@ namespace polymath {
 class ModelFiles {
  public:
   /// `revision` is a branch, tag or commit, and means nothing for a folder.
-  ModelFiles(const std::string& folder_or_name, std::string revision);
+  ModelFiles(std::string folder_or_name, std::string revision);
 
   /// The hub's name, or the folder's absolute path.
   const std::string& name() const { return name_; }

@@ -34,9 +34,10 @@ struct PreTokenizer::Pattern {
     UErrorCode status = U_ZERO_ERROR;
     const std::unique_ptr<icu::RegexMatcher> matcher(compiled->matcher(status));
     matcher->setStackLimit(0, status);
-    icu::LocalUTextPointer input(utext_openUTF8(nullptr, "", 0, &status));
+    const icu::LocalUTextPointer input(utext_openUTF8(nullptr, "", 0, &status));
     std::vector<std::string_view> parts;
     for (const std::string_view piece : pieces) {
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it gets the size too
       matcher->reset(utext_openUTF8(input.getAlias(), piece.data(), std::ssize(piece), &status));
       size_t done = 0;
       const auto cut_at = [&](size_t end) {
@@ -68,10 +69,9 @@ PreTokenizer::PreTokenizer(const Json& tokenizer) {
 
 void PreTokenizer::add_step(const Json& step) {
   const std::string& type = step.at("type").string();
+  if (is_byte_level_) refuse_step(step);  // it would work on the bytes' spellings
   if (type == "Sequence") {
     for (const Json& inner : step.at("pretokenizers").items()) add_step(inner);
-  } else if (is_byte_level_) {
-    refuse_step(step);
   } else if (type == "Digits") {
     add_pattern(flag_of(step, "individual_digits", false) ? R"(\p{N})" : R"(\p{N}+)", step);
   } else if (type == "Split" && step.at("behavior").string() == "Isolated" &&

@@ -49,8 +49,8 @@ class Lm : public testing::Test {
 
   TinyBase base_;
   std::unique_ptr<lm::LanguageModel> model_ =
-      base_.model({}, {"A", "The", "is", "in", "costs", "and", "Hello", "I", "am", "call", "me", "on", "It", "Yes",
-                       "red", "inns", "2", "found"});
+      base_.model({}, {"A", "The", "is", "in", "costs", "and", "Hello", "I", "am", "call", "me", "on", "It",
+                       "Yes", "red", "inns", "2", "found"});
 };
 
 TEST_F(Lm, RefersToEachKindOfKnowledge) {

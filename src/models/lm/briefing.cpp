@@ -126,6 +126,7 @@ std::string Briefing::cell_of(const Record& record, const std::string& column) c
 std::string Briefing::line_of(const Record& record, const Columns& columns) const {
   const bool is_row = record.kind == Origin::kCell;
   std::vector<std::string> parts;
+  parts.reserve(columns.shown.size());
   for (const std::string& column : columns.shown)
     parts.push_back((is_row || parts.empty() ? "" : spell(column) + ": ") + cell_of(record, column));
   for (const std::string& column : columns.hidden) {

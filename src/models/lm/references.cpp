@@ -55,9 +55,9 @@ bool References::has_key_starting(std::string_view start) const {
   if (const auto next = fills_.lower_bound(start); next != fills_.end() && next->first.starts_with(start))
     return true;
   if (const auto [quoted, words] = quotation_in(start); quoted != nullptr) {
-    const std::string_view text = quoted->text;
+    const std::string_view text = quoted->text, written = words;
     return std::ranges::any_of(quoted->bytes,
-                               [&](Span word) { return text.substr(word.begin).starts_with(words); });
+                               [&](Span word) { return text.substr(word.begin).starts_with(written); });
   }
   return std::ranges::any_of(quotables_, [&](const Quotable& quotable) {
     return (quotable.document.label + ":").starts_with(start);

@@ -91,7 +91,7 @@ Tensor WeightTable::merged(const std::string& name) const {
     return places_.at(part).in(parameters_.values()).cpu();
   };
   if (is_full()) return trained(name);
-  const Tensor frozen = read(name).to(at::kFloat);
+  Tensor frozen = read(name).to(at::kFloat);
   if (!name.ends_with(kWeight) || !places_.contains(factor_name(name, 'A'))) return frozen;
   return frozen.addmm(trained(factor_name(name, 'B')), trained(factor_name(name, 'A')), 1,
                       config_.lora_alpha / static_cast<double>(config_.lora_rank));
