@@ -1,14 +1,13 @@
 """Times the language model and TRL's SFTTrainer in turns, in float32 with the same threads, and prints the ratios.
 
 Polymath's times are those of whole steps of `polymath train`, which include reading, prompting and tokenizing. TRL gets
-the token ids ready. It runs in each of its --setups, and the ratios are to the fastest.
+the token ids ready. It runs in each of its --setups.
 """
 
 import argparse
 import json
 import random
 import re
-import statistics
 import sys
 import tempfile
 from collections import Counter
@@ -76,7 +75,12 @@ class Comparison:
 
     def trl(self, setup: str) -> Timing:
         given = self.given
-        variables = (*KEEP_MEMORY, f"OMP_NUM_THREADS={given.threads}", f"LD_PRELOAD={given.blas}")
+        variables = [*KEEP_MEMORY, f"OMP_NUM_THREADS={given.threads}"]
+        if not setup.endswith("-mkl"):
+            variables.append(f"LD_PRELOAD={given.openblas}")
+            if "avx512f" in Path("/proc/cpuinfo").read_text():  # which it may not find in a virtual machine
+                variables.append("OPENBLAS_CORETYPE=SkylakeX")
+        setup = setup.removesuffix("-mkl")
         options = ("--base", given.base, "--tuning", self.tuning, "--threads", given.threads, "--setup", setup)
         out, peak = run("env", *variables, sys.executable, "trl_run.py", self.sequences, *options)
         return Timing([json.loads(line) for line in out.splitlines()][given.warm_up :], peak)
@@ -97,10 +101,8 @@ class Comparison:
         report_timings("Polymath", ours)
         for setup, timings in theirs.items():
             report_timings(f"TRL {setup}", timings)
-        if theirs:
-            best = max(theirs.values(), key=lambda timings: statistics.median(timing.speed for timing in timings))
-            print(f"times TRL: {spread([a.speed / b.speed for a, b in zip(ours, best, strict=True)])}")
-            print(f"share of its memory: {ours[0].peak_mebibytes / best[0].peak_mebibytes:.2f}", flush=True)
+            print(f"times TRL {setup}: {spread([a.speed / b.speed for a, b in zip(ours, timings, strict=True)])}")
+            print(f"share of its memory: {ours[0].peak_mebibytes / timings[0].peak_mebibytes:.2f}", flush=True)
 
     def report_scaling(self) -> None:
         """Cores may share caches or arithmetic units, so it also times runs that are merely side by side."""
@@ -124,11 +126,12 @@ def main() -> None:
     parser.add_argument(
         "--setups",
         nargs="*",
-        choices=("batched", "unpadded", "compiled"),
-        default=["batched", "unpadded"],
-        help="a step as one padded batch; a sequence at a time; or the first under torch.compile",
+        choices=[setup + blas for setup in ("batched", "unpadded", "compiled") for blas in ("", "-mkl")],
+        default=["batched", "unpadded", "batched-mkl"],
+        help="a step as one padded batch; a sequence at a time; or the first under torch.compile. "
+        "Each runs on OpenBLAS, or with -mkl on PyTorch's own BLAS",
     )
-    parser.add_argument("--blas", default="", metavar="LIBRARY.so", help="for TRL, in place of PyTorch's own")
+    parser.add_argument("--openblas", required=True, metavar="LIBRARY.so", help="bench/run gives it")
     parser.add_argument("--data", type=Path, help="a pack for the workload `turns`; otherwise the example shop")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for Polymath")
     parser.add_argument("--steps", type=int, default=4, help="timed in each round")
