@@ -133,6 +133,7 @@ ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
                                                                         {"sequences", list_sequences}};
   if (!commands.contains(command))
     refuse("usage: polymath-bench {} OPTIONS", fmt::join(commands | std::views::keys, "|"));
+  // NOLINTNEXTLINE(misc-const-correctness): the command changes it, through a pointer to a function
   Arguments arguments(command, "", {words.begin() + 1, words.end()});
   try {
     commands.at(command)(world, arguments);

@@ -18,6 +18,7 @@ class Lm : public testing::Test {
   static std::vector<Sample> samples_in(const Dialogue& dialogue, const Encoding& encoding = {}) {
     const EncodedDialogue whole = encoded(dialogue, encoding);
     std::vector<Sample> samples;
+    samples.reserve(whole.retrievals.size());
     for (int32_t index = 0; index < count_of(whole.retrievals); ++index)
       samples.push_back(sample_of(whole, index, encoding.shared_store(), Retrievals::kEarlierToo));
     return samples;
@@ -126,7 +127,7 @@ TEST_F(Lm, ComparesOnlyInOneUnitAndOverAllRowsThatFit) {
   };
   const Knowledge own = {.tables = {{"t", {row("Alfa", "900 g", "$5"), row("Beto", "2 kg", "$12")}}}};
   EXPECT_THAT(last_prompt(talk({"A pan?", ""}, own)), HasSubstr("\npan: A B; lowest price A, highest B<"));
-  model_ = base_.model({.prompt_tokens = 4000});
+  model_ = base_.model({.prompt_tokens = 4000}, {"A"});
   EXPECT_THAT(last_prompt(talk({"A red one?", ""}), sharing({.tables = {inns(600)}})),
               HasSubstr(" G H and more<"));
 }
