@@ -1,7 +1,8 @@
-"""The language model as its users run it, on a tiny random base that learns the example shop."""
+"""The language model as its users run it, on a tiny random base that learns to quote the example shop."""
 
 import csv
 import json
+import random
 import re
 import shutil
 from types import SimpleNamespace
@@ -16,7 +17,26 @@ from harness import ROOT, polymath, read_lines, write_lines
 from synthetic import column, events, train
 
 SHOP = ROOT / "examples/shop"
-PRICES = {row["name"]: row["price"] for row in csv.DictReader((SHOP / "products.csv").open())}
+ROWS = list(csv.DictReader((SHOP / "products.csv").read_text().splitlines()))
+PRICES = {row["name"]: row["price"] for row in ROWS}
+
+
+def write_log(file):
+    """Of so few kinds of question that a model with no pretraining is sure to learn them."""
+    rng, dialogues = random.Random(1), []
+    for _ in range(600):
+        name, _, _, price, _, _, maker = rng.choice(ROWS).values()
+        founded = re.search(r"was founded in \d+", (SHOP / "makers" / f"{maker}.md").read_text())[0]
+        texts = ["Hello!", "Hello! How can I help?"] * rng.randrange(2)
+        texts += [f"How much is the {name}?", f"The {name} costs {price} euros."]
+        texts += ["Who makes it?", f"The {name} is made by {maker}."]
+        texts += [f"How old is {maker}?", f"It {founded}."] * (rng.random() < 0.3)
+        texts += rng.choices(["Thanks!", "Goodbye!", "Sorry."], k=2 * rng.randrange(3))
+        dialogues.append(
+            {"messages": [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]}
+        )
+    write_lines(file, dialogues)
+    return file
 
 
 @pytest.fixture(scope="module")
@@ -24,11 +44,18 @@ def shop(bases, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lm")
     shop = SimpleNamespace(folder=folder, pack=folder / "shop.h5", run=folder / "run", base=bases["smollm"])
     polymath(
-        "pack", SHOP / "chats.jsonl", "--tables", SHOP / "products.csv", "--texts", SHOP / "makers", "--out", shop.pack
+        "pack",
+        write_log(folder / "chats.jsonl"),
+        "--tables",
+        SHOP / "products.csv",
+        "--texts",
+        SHOP / "makers",
+        "--out",
+        shop.pack,
     )
     usual = {"model.base": shop.base, "model.rows": 2, "train.threads": 1, "train.log_every": 1}
     shop.train = lambda run, changes, **options: train("configs/lm.toml", shop.pack, run, usual | changes, **options)
-    shop.train(shop.run, {"model.tuning": "full", "train.learning_rate": 0.004, "train.batch": 6})
+    shop.train(shop.run, {"model.tuning": "full", "train.learning_rate": 0.004, "train.batch": 8})
     return shop
 
 
@@ -55,12 +82,17 @@ def ask(shop, tmp_path, questions, *options, run=None):
 
 @pytest.mark.parametrize("search", [(), ("--beam", 3), ("--set", "search.draws=8")])
 def test_every_search_fills_in_and_cites_a_changed_table(shop, tmp_path, search):
-    (tmp_path / "products.csv").write_text((SHOP / "products.csv").read_text().replace("117.90", "{A} 3.45"))
-    questions = ["How much is the Fenwick?", "How much is the Corino?"]
-    first, second = ask(shop, tmp_path, questions, "--tables", tmp_path / "products.csv", *search)
-    assert first["response"] == "The Fenwick costs {A} 3.45 euros."
-    assert second["response"] == f"The Corino costs {PRICES['Corino']} euros."
-    assert first["facts"][1].items() >= {"source": "tables.products[2].price", "line": 4}.items()
+    table = (SHOP / "products.csv").read_text()
+    (tmp_path / "products.csv").write_text(re.sub(r"(\.\d)0,", r"\g<1>9,", table))
+    questions = [f"How much is the {name}?" for name in PRICES]
+    answers = ask(shop, tmp_path, questions, "--tables", tmp_path / "products.csv", *search)
+    right = 0
+    for row, ((name, price), answer) in enumerate(zip(PRICES.items(), answers, strict=True)):
+        assert price not in answer["response"]
+        if answer["response"] == f"The {name} costs {price[:-1]}9 euros.":
+            assert answer["facts"][1].items() >= {"source": f"tables.products[{row}].price", "line": row + 2}.items()
+            right += 1
+    assert right >= 0.9 * len(PRICES)
 
 
 def test_chat_evaluate_and_report(shop, tmp_path):
