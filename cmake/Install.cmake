@@ -14,7 +14,7 @@ set(shipped share/polymath)
 # Not as a TARGET: that would pad the built program's RPATH with an empty entry, which means the working folder.
 install(PROGRAMS $<TARGET_FILE:polymath> DESTINATION bin)
 install(PROGRAMS $<TARGET_FILE:polymath-with-models> DESTINATION libexec)
-install(DIRECTORY configs docs examples DESTINATION ${shipped})
+install(DIRECTORY configs docs examples languages DESTINATION ${shipped})
 install(FILES README.md CHANGELOG.md DESTINATION ${shipped})
 install(PROGRAMS cluster/submit cluster/job.sbatch DESTINATION ${shipped}/cluster)
 install(FILES cluster/load.sh DESTINATION ${shipped}/cluster)

@@ -97,12 +97,31 @@ KnowledgeStore read_store(const hdf5::File& file) {
   return store;
 }
 
-void write_knowledge_file(const Path& path, const KnowledgeStore& store) {
+void write_knowledge_file(const Path& path, const KnowledgeStore& store, const SentenceVectors& vectors) {
   StagedFile staged(path);
   auto file = hdf5::File::create(staged, kKnowledgeFormat);
   file.write_text("fingerprint", fmt::format("{:016x}", write_store(file, store)));
+  if (!vectors.keys.empty()) {
+    file.write_text("encoder", vectors.encoder);
+    file.create_array("sentences", {hdf5::Element::kInt64}).append(vectors.keys.data(), std::ssize(vectors.keys));
+    file.create_array("vectors", {hdf5::Element::kFloat32, std::ssize(vectors.values) / std::ssize(vectors.keys)})
+        .append(vectors.values.data(), std::ssize(vectors.keys));
+  }
   file.close();
   staged.commit();
+}
+
+SentenceVectors read_sentence_vectors(const Path& path) {
+  if (!exists(path)) return {};
+  const auto file = hdf5::File::open(path, kKnowledgeFormat);
+  if (!file.has("encoder")) return {};
+  const hdf5::Array keys = open_array(file, "sentences", {hdf5::Element::kInt64});
+  const hdf5::Array values = file.open_array("vectors", hdf5::Element::kFloat32);
+  SentenceVectors vectors{file.read_text("encoder"), std::vector<uint64_t>(keys.rows()),
+                          std::vector<float>(keys.rows() * values.row_bytes() / sizeof(float))};
+  keys.read(0, keys.rows(), vectors.keys.data());
+  values.read(0, keys.rows(), vectors.values.data());
+  return vectors;
 }
 
 std::optional<KnowledgeStore> read_knowledge_file(const Path& path, std::string_view fingerprint) {

@@ -16,7 +16,7 @@
 namespace polymath {
 
 struct PackOptions {
-  Path source;  ///< a JSON Lines file, or a folder of them
+  std::optional<Path> source;  ///< a JSON Lines file, or a folder of them; without one, drills are all
   Path out;
   int64_t seed = 1;  ///< draws the splits that the source lacks
   TokenizerKind tokenizer = TokenizerKind::kIcu;
@@ -24,6 +24,8 @@ struct PackOptions {
   KnowledgeFiles knowledge;  ///< besides those in the source folder
   RowBudget rows;
   RetrievalOptions retrieval;
+  std::optional<int64_t> drills;  ///< questions; by default as many as suit the data
+  std::optional<Path> language;   ///< of the drills
 };
 
 /// Packs each split in one streaming pass, and returns a report.
@@ -49,11 +51,17 @@ class Pack {
 
   /// Call it before `split`, if the samples' files and lines will be shown.
   void forget_changed_lines();
+  /// Of the log, and refuses a pack that has none.
   std::unique_ptr<Dataset> split(std::string_view name) const;
+  /// `name` is train or valid, and the pack must have drills.
+  std::unique_ptr<Dataset> drills(std::string_view name) const;
+  /// The log's samples, if any, and then the drills.
+  std::unique_ptr<Dataset> split_with_drills(std::string_view name) const;
   /// Zero for a pack of version 1, which did not count it.
   Coverage coverage(std::string_view split) const;
 
  private:
+  Path path_;
   hdf5::File file_;
   bool is_small_;
   Lexicon lexicon_;
@@ -69,7 +77,16 @@ class Pack {
 uint64_t write_store(hdf5::File& file, const KnowledgeStore& store);
 KnowledgeStore read_store(const hdf5::File& file);
 
-void write_knowledge_file(const Path& path, const KnowledgeStore& store);
+/// What a sentence encoder made of the documents' sentences.
+struct SentenceVectors {
+  std::string encoder;         ///< the hash of its weights
+  std::vector<uint64_t> keys;  ///< a hash of each sentence
+  std::vector<float> values;
+};
+
+void write_knowledge_file(const Path& path, const KnowledgeStore& store, const SentenceVectors& vectors = {});
+/// None if there is no such file, or it has none.
+SentenceVectors read_sentence_vectors(const Path& path);
 /// Nothing if there is no such file, or it holds other knowledge.
 std::optional<KnowledgeStore> read_knowledge_file(const Path& path, std::string_view fingerprint);
 

@@ -66,6 +66,7 @@ class PackedSplit final : public Dataset {
   PackedSplit(const hdf5::File& file, const std::string& split, std::shared_ptr<const KnowledgeStore> shared,
               bool preload, const Pack::FileNames& renamed) {
     shared_ = std::move(shared);
+    are_drills_ = split.starts_with("drills/");
     entries_ = read_array<IndexEntry>(file, split + "/index");
     const JsonDocument summary(file.read_text("summary"), "the pack's summary");
     oracle_ = summary.root().at("splits").at(split).at("oracle").boolean();
@@ -94,10 +95,12 @@ class PackedSplit final : public Dataset {
     *dialogue = reader_->read(number);
     dialogue->file = files_.at(lines_[number].file);
     dialogue->line = lines_[number].number;
+    dialogue->is_drill = are_drills_;
     return dialogue;
   }
 
  private:
+  bool are_drills_ = false;
   std::optional<RaggedReader<EncodedDialogue>> reader_;
   std::vector<KnowledgeStore::Line> lines_;
   std::vector<std::string> files_;
@@ -113,7 +116,7 @@ bool is_pack(const Path& path) {
 }
 
 Pack::Pack(const Path& path)
-    : file_(hdf5::File::open(path, kPackFormat)),
+    : path_(path), file_(hdf5::File::open(path, kPackFormat)),
       is_small_(file_size(path) <= kLargestReadWhole),
       lexicon_(Lexicon::from_json(file_.read_text("lexicon"), path)) {
   const JsonDocument summary(file_.read_text("summary"), path.string());
@@ -123,7 +126,10 @@ Pack::Pack(const Path& path)
     knowledge_fingerprint_ = knowledge->at("fingerprint").string();
   }
   if (!is_small_) return;
-  for (const std::string_view name : kSplits) split(name);
+  for (const std::string_view name : kSplits) {
+    if (lexicon_.has_log) split(name);
+    if (!lexicon_.language.empty() && name != "test") drills(name);
+  }
 }
 
 void Pack::forget_changed_lines() {
@@ -146,7 +152,19 @@ Coverage Pack::coverage(std::string_view split) const {
 std::unique_ptr<Dataset> Pack::split(std::string_view name) const {
   if (std::ranges::find(kSplits, name) == kSplits.end())
     refuse("the split must be train, valid or test, not {}", quote(name));
+  if (!lexicon_.has_log) {
+    refuse("{}: has drills but no chat log, so only lm trains on it, and it has nothing to score. Give a log to pack, or "
+           "use evaluate --questions.", path_.string());
+  }
   return std::make_unique<PackedSplit>(file_, std::string(name), knowledge_, is_small_, renamed_logs_);
+}
+
+std::unique_ptr<Dataset> Pack::drills(std::string_view name) const {
+  return std::make_unique<PackedSplit>(file_, fmt::format("drills/{}", name), knowledge_, is_small_, FileNames());
+}
+
+std::unique_ptr<Dataset> Pack::split_with_drills(std::string_view name) const {
+  return lexicon_.has_log ? concatenate(split(name), drills(name)) : drills(name);
 }
 
 }  // namespace polymath

@@ -4,6 +4,7 @@
 #include "common/log.hpp"
 #include "dialogue/corpus.hpp"
 #include "dialogue/jsonl.hpp"
+#include "drills/course.hpp"
 #include "samples/stream.hpp"
 #include "sharding/pack.hpp"
 #include "sharding/pack_format.hpp"
@@ -99,11 +100,15 @@ void check(const PackOptions& options) {
     refuse("--rows must be from 1 to {}, and --cells from 1 to {}", kMostRows, kMostCells);
   if (options.retrieval.passages < 1 || options.retrieval.passages > kMostPassages)
     refuse("--passages must be from 1 to {}", kMostPassages);
+  constexpr int64_t kMostDrills = 1'000'000;
+  if (options.drills && (*options.drills < 0 || *options.drills > kMostDrills)) refuse("--drills must be from 0 to {}", kMostDrills);
+  if (!options.source && (options.knowledge.empty() || options.drills == 0))
+    refuse("pack needs a chat log, or knowledge to make drills from: --tables, --triples, --texts or --infoboxes");
 }
 
 void check_output(const PackOptions& options) {
   LogOmissions uncounted;
-  for (const std::vector<Path>& logs : find_logs(options.source, options.knowledge.encoding, uncounted)) {
+  for (const std::vector<Path>& logs : options.source ? find_logs(*options.source, options.knowledge.encoding, uncounted) : FilesBySplit()) {
     for (const Path& input : logs) refuse_to_replace(input, options.out);
   }
   for (const Path& input : options.knowledge.list()) refuse_to_replace(input, options.out);
@@ -121,66 +126,116 @@ std::string describe(std::string_view split, const StreamSummary& summary) {
   return line + summary.coverage.describe() + "\n";
 }
 
-}  // namespace
-
-std::string write_pack(PackOptions options) {
-  check(options);
-  options.knowledge.add_from_corpus(options.source);
-  check_output(options);
-  const Corpus corpus(options.source, options.seed, options.knowledge.encoding);
-  Encoding encoding{options.tokenizer, options.retrieval};
-  if (!options.knowledge.empty())
-    encoding.shared = std::make_shared<const SharedKnowledge>(read_store(options.knowledge, options.rows),
-                                                              options.tokenizer);
-
-  StagedFile staged(options.out);
-  auto file = hdf5::File::create(staged, kPackFormat);
-  std::vector<std::string> stamps;
-  for (const Path& log : corpus.files()) stamps.push_back(FileStamp::of(log).to_json(file.folder()).text());
-  file.write_text("logs", json_array(stamps));
-  LexiconBuilder builder(encoding, options.vocabulary);
-  JsonObject splits;
-  JsonObject retrieval;
-  std::string report;
-  uint64_t hash = 0;
-  const KnowledgeStore* store = encoding.shared_store();
-  if (store != nullptr) {
-    hash = write_store(file, *store);
-    report = fmt::format("shared knowledge: {}\n", store->describe());
+EncodedDialogue encode_drill(const drills::Drill& drill, size_t number) {
+  EncodedDialogue dialogue;
+  dialogue.strings.add(fmt::format("drill {}", number));
+  for (const auto& [prompt, lookup] : drill) {
+    dialogue.turns.push_back({Role::kUser, dialogue.strings.add(prompt)});
+    dialogue.retrievals.push_back({count_of(dialogue.turns)});
+    dialogue.turns.push_back({Role::kAssistant, dialogue.strings.add(lookup)});
   }
-  const std::string knowledge_fingerprint = fmt::format("{:016x}", hash);
-  for (const std::string_view split : kSplits) {
-    SplitWriter writer(file, std::string(split), store);
-    const StreamSummary summary =
-        encode_stream(corpus.split(split), encoding, {.measures_coverage = true},
-                      [&](const EncodedDialogue& dialogue, bool is_branch) {
-                        writer.add(dialogue);
-                        if (split == "train")
-                          is_branch ? builder.add_branch(dialogue) : builder.add(dialogue);
-                      });
-    hash = mix(hash, writer.finish());
-    splits.add(split, JsonObject()
-                          .add("dialogues", summary.dialogues)
-                          .add("samples", summary.samples)
-                          .add("oracle", summary.oracle));
-    retrieval.add(split, summary.coverage.to_json());
-    report += describe(split, summary);
+  return dialogue;
+}
+
+class PackWriter {
+ public:
+  explicit PackWriter(const PackOptions& options)
+      : options_(options),
+        corpus_(options.source ? std::make_unique<Corpus>(*options.source, options.seed, options.knowledge.encoding) : nullptr),
+        encoding_{options.tokenizer, options.retrieval,
+                  options.knowledge.empty() ? nullptr : std::make_shared<const SharedKnowledge>(read_store(options.knowledge, options.rows), options.tokenizer)},
+        course_(encoding_.shared_pointer(), {options.drills, options.language, options.seed, options.source.has_value(),
+                                             options.source && exists(*options.source / kImportReceipt)}),
+        staged_(options.out),
+        file_(hdf5::File::create(staged_, kPackFormat)),
+        builder_(encoding_, options.vocabulary) {}
+
+  std::string write() {
+    std::vector<std::string> stamps;
+    for (const Path& log : corpus_ ? corpus_->files() : std::vector<Path>())
+      stamps.push_back(FileStamp::of(log).to_json(file_.folder()).text());
+    file_.write_text("logs", json_array(stamps));
+    const KnowledgeStore* store = encoding_.shared_store();
+    if (store != nullptr) {
+      hash_ = write_store(file_, *store);
+      report_ = fmt::format("shared knowledge: {}\n", store->describe());
+    }
+    const std::string knowledge_fingerprint = fmt::format("{:016x}", hash_);
+    for (const std::string_view split : kSplits) {
+      if (corpus_) write_log(split);
+    }
+    Lexicon lexicon = builder_.finish();
+    lexicon.has_log = corpus_ != nullptr;
+    const drills::Course::Drills drills = course_.finish(lexicon, options_.vocabulary.min_dialogues);
+    if (!drills.train.empty()) {
+      write_drills("drills/train", drills.train);
+      write_drills("drills/valid", drills.valid);
+    }
+
+    const std::string lexicon_json = lexicon.to_json();
+    const std::string fingerprint = fmt::format("{:016x}", mix(mix(hash_, lexicon_json), splits_.text()));
+    file_.write_text("lexicon", lexicon_json);
+    JsonObject summary;
+    summary.add("fingerprint", fingerprint).add("splits", splits_).add("retrieval", retrieval_);
+    if (store != nullptr) summary.add("knowledge", JsonObject().add("fingerprint", knowledge_fingerprint));
+    file_.write_text("summary", summary.text());
+    file_.close();
+    staged_.commit();
+    return report_ + drills.report + (corpus_ ? corpus_->omissions().describe() + lexicon.describe() + "\n" : "") +
+           fmt::format("fingerprint: {}\n", fingerprint);
+  }
+
+ private:
+  void write_log(std::string_view split) {
+    SplitWriter writer(file_, std::string(split), encoding_.shared_store());
+    const auto take = [&](const EncodedDialogue& dialogue, bool is_branch) {
+      writer.add(dialogue);
+      if (split != "train") return;
+      is_branch ? builder_.add_branch(dialogue) : builder_.add(dialogue);
+      if (!is_branch) course_.learn_from(dialogue);
+    };
+    const StreamSummary summary = encode_stream(corpus_->split(split), encoding_, {.measures_coverage = true}, take);
+    finish(split, writer, summary);
+    retrieval_.add(split, summary.coverage.to_json());
+    report_ += describe(split, summary);
     if (summary.coverage.unsupported > 0)
       log::info("{}: the first unsupported number or name is {}", split, summary.coverage.example);
   }
 
-  const Lexicon lexicon = builder.finish();
-  const std::string lexicon_json = lexicon.to_json();
-  const std::string fingerprint = fmt::format("{:016x}", mix(mix(hash, lexicon_json), splits.text()));
-  file.write_text("lexicon", lexicon_json);
-  JsonObject summary;
-  summary.add("fingerprint", fingerprint).add("splits", splits).add("retrieval", retrieval);
-  if (store != nullptr) summary.add("knowledge", JsonObject().add("fingerprint", knowledge_fingerprint));
-  file.write_text("summary", summary.text());
-  file.close();
-  staged.commit();
-  return report + corpus.omissions().describe() +
-         fmt::format("{}\nfingerprint: {}\n", lexicon.describe(), fingerprint);
+  void write_drills(const std::string& split, const std::vector<drills::Drill>& drills) {
+    SplitWriter writer(file_, split, encoding_.shared_store());
+    StreamSummary summary;
+    for (const drills::Drill& drill : drills) {
+      writer.add(encode_drill(drill, ++summary.dialogues));
+      summary.samples += std::ssize(drill);
+    }
+    finish(split, writer, summary);
+  }
+
+  void finish(std::string_view split, SplitWriter& writer, const StreamSummary& summary) {
+    hash_ = mix(hash_, writer.finish());
+    splits_.add(split, JsonObject().add("dialogues", summary.dialogues).add("samples", summary.samples).add("oracle", summary.oracle));
+  }
+
+  const PackOptions& options_;
+  std::unique_ptr<Corpus> corpus_;
+  Encoding encoding_;
+  drills::Course course_;
+  StagedFile staged_;
+  hdf5::File file_;
+  LexiconBuilder builder_;
+  JsonObject splits_, retrieval_;
+  std::string report_;
+  uint64_t hash_ = 0;
+};
+
+}  // namespace
+
+std::string write_pack(PackOptions options) {
+  check(options);
+  if (options.source) options.knowledge.add_from_corpus(*options.source);
+  check_output(options);
+  return PackWriter(options).write();
 }
 
 }  // namespace polymath

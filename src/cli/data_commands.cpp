@@ -1,8 +1,10 @@
 #include "cli/commands.hpp"
 #include "common/json_record.hpp"
+#include "common/log.hpp"
 #include "configuration/configuration.hpp"
 #include "importers/importers.hpp"
 #include "pretrained/base_model.hpp"
+#include "pretrained/encoder_files.hpp"
 #include "report/inspect.hpp"
 #include "sharding/pack.hpp"
 
@@ -35,7 +37,7 @@ ExitStatus pack_command(Arguments& arguments) {
   std::string tokenizer = "icu";
   arguments
       .positional("SOURCE", options.source,
-                  "a .jsonl file of dialogues, or a folder such as of {train,valid,test}.jsonl")
+                  "a .jsonl file of dialogues, or a folder such as of {train,valid,test}.jsonl; knowledge alone will do")
       .required("out", "PACK.h5", options.out, "the pack to write")
       .optional("seed", "N", options.seed, "draws the splits that SOURCE lacks (1)")
       .optional("tokenizer", "icu|whitespace", tokenizer, "whitespace takes text cut beforehand (icu)")
@@ -46,6 +48,8 @@ ExitStatus pack_command(Arguments& arguments) {
       .optional("rows", "N", options.rows.rows, "the most that a sample retrieves from shared tables (32)")
       .optional("cells", "N", options.rows.cells, "the same for their cells (400)")
       .optional("passages", "N", options.retrieval.passages, "the most passages that a sample retrieves (3)")
+      .optional("drills", "N", options.drills, "synthetic questions on the knowledge, which teach lm lookups (10000)")
+      .optional("language", "NAME|FILE.toml", options.language, "of the drills and the replies (en)")
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);
   fmt::print("{}", write_pack(options));
@@ -56,11 +60,18 @@ ExitStatus fetch_command(Arguments& arguments) {
   const lm::Config defaults;
   std::optional<std::string> name;
   std::string revision = defaults.revision;
-  arguments.positional("MODEL", name, "its name on the Hugging Face hub (" + defaults.base + ")")
+  arguments.positional("MODEL", name, "its name on the Hugging Face hub (the three that the defaults use)")
       .optional("revision", "NAME", revision, "a branch, tag or commit (main)")
       .parse();
-  const BaseModel model(name.value_or(defaults.base), revision);
-  fmt::print("{}\n", json_of(model.record()).text());
+  const SearchSettings search;
+  for (const std::string& each : name ? std::vector{*name} : std::vector{defaults.base, search.encoder, search.judge}) {
+    ModelFiles files(each, revision);
+    if (EncoderFiles::is_encoder(files)) {
+      log::info("{} is ready", EncoderFiles(each, revision).files().name());
+    } else {
+      fmt::print("{}\n", json_of(BaseModel(each, revision).record()).text());
+    }
+  }
   return kFinished;
 }
 
@@ -69,7 +80,7 @@ ExitStatus inspect_command(Arguments& arguments) {
   std::optional<Path> config;
   std::vector<std::string> overrides;
   arguments.positional("PATH", options.path, "a pack, or a run folder")
-      .optional("split", "train|valid|test", options.split, "that of the sample to show (train)")
+      .optional("split", "train|valid|test|drills", options.split, "that of the sample to show (train)")
       .optional("sample", "N", options.sample, "which one, counted from 0 as the lines of `generate` are (0)")
       .optional("config", "NAME|FILE.toml", config, "show the pack within this model's limits")
       .repeated("set", "KEY=VALUE", overrides, "changes one key of the configuration")

@@ -47,7 +47,9 @@ ExitStatus train_command(Arguments& arguments) {
       const ModelFile source(RunFolder{files.run}.model_file().value_or(*files.earlier_run));
       return train(world, source.configuration(overrides), files);
     }
-    return train(world, Configuration(choose_configuration(config), overrides), files);
+    // A run that began under another default resumes as what it is.
+    const std::optional<RunIdentity> begun = identity_of_model(RunFolder{files.run});
+    return train(world, Configuration::choose(config, overrides, begun ? begun->model : ""), files);
   });
 }
 
@@ -135,9 +137,15 @@ ExitStatus report_command(Arguments& arguments) {
     write_report(options, [&](const Path& path) -> report::TrainedModel {
       const auto loaded =
           std::make_shared<const LoadedRun>(world, RunOptions{.run = path, .overrides = overrides});
-      return {.open = [=](const Path& data, std::string_view split) { return loaded->open(data, split); },
+      const auto assistant = std::make_shared<std::optional<Assistant>>();
+      const auto open = [=](const Path& data, std::string_view split) {
+        Selection selection = loaded->open(data, split);
+        *assistant = loaded->assistant(selection.dataset->shared_pointer());
+        return selection;
+      };
+      return {.open = open,
               .evaluate = [=, &world](const Selection& data) { return evaluate(world, *loaded, data); },
-              .explain = [=](const Sample& sample) { return loaded->assistant().explain(sample); }};
+              .explain = [=](const Sample& sample) { return assistant->value().explain(sample); }};
     });
     return kFinished;
   });

@@ -208,6 +208,11 @@ Array File::create_array(const std::string& name, const Layout& layout) {
   return {std::make_shared<Handle>(handle_->subject, id), layout.element};
 }
 
+bool File::has(const std::string& name) const {
+  const Turn turn;
+  return H5Lexists(handle_->id, name.c_str(), H5P_DEFAULT) > 0;
+}
+
 Array File::open_array(const std::string& name, Element element) const {
   const Turn turn;
   return {std::make_shared<Handle>(handle_->subject, H5Dopen2(handle_->id, name.c_str(), H5P_DEFAULT)),

@@ -66,6 +66,8 @@ class File {
   /// Of a file that was opened.
   int64_t version() const { return version_; }
 
+  /// At its top level.
+  bool has(const std::string& name) const;
   /// Groups are made as the name needs them.
   Array create_array(const std::string& name, const Layout& layout);
   Array open_array(const std::string& name, Element element) const;

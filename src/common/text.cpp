@@ -14,20 +14,6 @@ namespace {
 
 constexpr size_t kLongestQuotation = 80;
 
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= to.size(); ++j) {
-      const size_t substituted = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({substituted, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 size_t find_invalid_utf8(std::string_view bytes) {
@@ -125,6 +111,20 @@ std::string csv_field(std::string_view text) {
   std::string field = "\"";
   for (const char byte : text) field.append(byte == '"' ? 2 : 1, byte);
   return field + '"';
+}
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= to.size(); ++j) {
+      const size_t substituted = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({substituted, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {

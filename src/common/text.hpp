@@ -39,6 +39,9 @@ std::string quote(std::string_view text);
 /// In double quotes if a separator, quote or line break requires them.
 std::string csv_field(std::string_view text);
 
+/// Levenshtein's, in bytes.
+size_t edit_distance(std::string_view from, std::string_view to);
+
 /// The candidate with the least edit distance to a mistyped word.
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "common/settings.hpp"
 
@@ -17,6 +18,12 @@ struct SearchSettings {
   bool length_average = true;  ///< whether finished hypotheses compete by their mean log-probability
   bool allow_unknown = false;  ///< whether an answer may hold <unk>
   int64_t batch = 32;          ///< samples searched at once on a rank
+
+  std::string check = "chat";  ///< where the last check applies: or "always", or "never"
+  double confidence = 0.7;     ///< below which a lookup's answer is not given
+  double relevance = 14;       ///< below which a sentence is not quoted
+  std::string encoder = "sentence-transformers/all-MiniLM-L6-v2";
+  std::string judge = "cross-encoder/qnli-electra-base";
 
   /// With `max_words` resolved for a model that was trained on responses of up to so many tokens.
   SearchSettings for_responses_of(int64_t tokens) const {
@@ -37,6 +44,11 @@ struct SearchSettings {
     settings.add("search.length_average", length_average).may_change_on_resume();
     settings.add("search.allow_unknown", allow_unknown).may_change_on_resume();
     settings.add("search.batch", batch).within(1, 65'536).may_change_on_resume();
+    settings.add("search.check", check).one_of({"chat", "always", "never"}).may_change_on_resume();
+    settings.add("search.confidence", confidence).within(0, 1).may_change_on_resume();
+    settings.add("search.relevance", relevance).within(-100, 100).may_change_on_resume();
+    settings.add("search.encoder", encoder).may_change_on_resume();
+    settings.add("search.judge", judge).may_change_on_resume();
   }
 };
 

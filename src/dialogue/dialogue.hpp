@@ -12,6 +12,9 @@ namespace polymath {
 
 inline constexpr std::array<std::string_view, 3> kSplits = {"train", "valid", "test"};
 
+/// The file by which a folder is known to hold an imported corpus.
+inline constexpr std::string_view kImportReceipt = ".imported";
+
 struct Triple {
   std::string head;
   std::string relation;

@@ -18,7 +18,7 @@ struct DeviceSettings {
     settings.add("train.device", device).one_of({"auto", "cpu", "cuda"}).may_change_on_resume();
     settings.add("train.threads", threads).within(0, 1024).may_change_on_resume();
     settings.add("train.kernels", kernels).one_of({"auto", "tuned", "plain"}).may_change_on_resume();
-    settings.add("train.precision", precision).one_of({"float32", "bfloat16"}).may_change_on_resume();
+    settings.add("train.precision", precision).one_of({"float32", "bfloat16", "auto"}).may_change_on_resume();
     settings.add("train.cuda_graphs", cuda_graphs).may_change_on_resume();
   }
 };

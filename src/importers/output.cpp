@@ -55,7 +55,7 @@ std::string format_csv(const Table& table) {
 class Receipt {
  public:
   explicit Receipt(const Path& folder)
-      : path_(folder / ".imported"), hashes_(read_if_present(path_).value_or("")) {}
+      : path_(folder / kImportReceipt), hashes_(read_if_present(path_).value_or("")) {}
 
   void add(const Path& file) { hashes_ += has(file) ? "" : line_for(file); }
   bool has(const Path& file) const { return hashes_.find(line_for(file)) != std::string::npos; }

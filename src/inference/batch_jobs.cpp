@@ -43,12 +43,13 @@ void generate(World& world, const GenerateOptions& options) {
   const Path out = options.out.value_or("");
   check_answers_file(world, out, run, {options.data});
 
-  const std::vector<std::string> answers = Pass{world, run.assistant(), data}.answer(options.with_citations);
+  const Assistant assistant = run.assistant(data.dataset->shared_pointer());
+  const std::vector<std::string> answers = Pass{world, assistant, data}.answer(options.with_citations);
   if (world.is_first()) write_lines(out, answers);
   log::info("wrote {} answers to {}", answers.size(), out.string());
   if (const auto cut = std::ranges::count(predictions_of(answers), true, &Prediction::truncated); cut > 0)
     log::warn("{} of them reached search.max_words = {}, and are marked as truncated", cut,
-              run.assistant().settings().max_words);
+              assistant.settings().max_words);
 }
 
 std::optional<Scores> evaluate(World& world, const EvaluateOptions& options) {
@@ -70,10 +71,12 @@ std::optional<Marks> evaluate_questions(World& world, const EvaluateOptions& opt
     conversation.id = dialogue.id;
     conversation.add(dialogue.knowledge);
     for (const Turn& turn : dialogue.turns) conversation.add(turn);
-    return conversation.context(run.assistant().model().retrievals());
+    return conversation.context(run.model().retrievals());
   };
 
-  const Assistant& assistant = run.assistant();
+  // As chat would answer, but the papers' models are scored as they were published.
+  const bool is_published = run.identity().model == mske::Config::kName || run.identity().model == kokhan::Config::kName;
+  const Assistant assistant = run.assistant(encoding.shared_pointer(), is_published ? LoadedRun::Audience::kScores : LoadedRun::Audience::kPeople);
   Marks marks(file.string());
   std::vector<std::string> lines;
   while (lines.size() < questions.size()) {
@@ -81,7 +84,7 @@ std::optional<Marks> evaluate_questions(World& world, const EvaluateOptions& opt
     for (const Question& question :
          std::span(questions).subspan(lines.size()) | std::views::take(assistant.settings().batch))
       contexts.push_back(context_for(question.dialogue));
-    for (const Answer& answer : assistant.answer(*assistant.model().collate(std::move(contexts)))) {
+    for (const Answer& answer : assistant.answer(std::move(contexts))) {
       marks.add(questions[lines.size()], answer);
       lines.push_back(answer.to_json(options.with_citations).text());
     }
@@ -105,11 +108,12 @@ std::optional<Scores> evaluate(World& world, const LoadedRun& run, const Selecti
   std::optional<Scorer> scorer;
   if (world.is_first()) scorer.emplace(*data.dataset, data.samples, run.lexicon(), options.scoring);
 
-  const Pass pass{world, run.assistant(), data};
+  const Assistant assistant = run.assistant(data.dataset->shared_pointer());
+  const Pass pass{world, assistant, data};
   const Likelihood likelihood = pass.measure_likelihood();
   const std::vector<std::string> answers = pass.answer(options.with_citations);
   const auto baseline_answers =
-      baseline ? Pass{world, baseline->assistant(), data}.answer() : std::vector<std::string>();
+      baseline ? Pass{world, baseline->assistant(data.dataset->shared_pointer()), data}.answer() : std::vector<std::string>();
   if (!scorer) return std::nullopt;
 
   Scores scores = scorer->score(predictions_of(answers));

@@ -26,7 +26,7 @@ void export_run(World& world, const ExportOptions& options) {
   if (exists(out) && (!is_directory(out) || !fs::is_empty(out)))
     refuse("{}: is not an empty folder, and would be replaced. Use another.", options.out.string());
   const LoadedRun run(world, options);
-  const auto* model = dynamic_cast<const lm::LanguageModel*>(&run.assistant().model());
+  const auto* model = dynamic_cast<const lm::LanguageModel*>(&run.model());
   if (model == nullptr)
     refuse("{}: is a run of {}, and only one of lm can be exported", options.run.string(),
            run.identity().model);

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "common/log.hpp"
+#include "inference/lookup_answers.hpp"
+#include "inference/sentence_finder.hpp"
 #include "knowledge/revision.hpp"
 #include "knowledge/store_builder.hpp"
-#include "models/model.hpp"
+#include "models/lm/model.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath {
@@ -26,8 +28,20 @@ LoadedRun::LoadedRun(World& world, RunOptions options)
     : options_(std::move(options)),
       file_(options_.run),
       configuration_(file_.configuration(overrides_of(options_))),
-      model_(load_model(world)),
-      assistant_(*model_, configuration_.search()) {}
+      model_(load_model(world)) {}
+
+Assistant LoadedRun::assistant(std::shared_ptr<const KnowledgeStore> shared, Audience audience) const {
+  const SearchSettings settings = configuration_.search();
+  Assistant::Safeguards safeguards{
+      &lexicon(), settings.check == "always" || (settings.check == "chat" && audience == Audience::kPeople)};
+  if (!model_->writes_lookups() || !shared) return {*model_, settings, safeguards};
+  if (!finder_)
+    finder_ = std::make_shared<SentenceFinder>(settings, read_sentence_vectors(RunFolder::around(model_file()).knowledge_file()));
+  const auto desk = std::make_shared<const lookup::Desk>(std::move(shared), lexicon().language, lexicon().voice);
+  safeguards.lookups = std::make_shared<const LookupAnswers>(dynamic_cast<const lm::LanguageModel&>(*model_), desk,
+                                                             finder_->reader_for(desk->pages), lexicon().tokenizer, settings.confidence);
+  return {*model_, settings, safeguards};
+}
 
 std::shared_ptr<Model> LoadedRun::load_model(World& world) const {
   for (const std::string& change : configuration_.keys.changes_since(identity().settings)) {

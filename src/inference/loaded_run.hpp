@@ -14,6 +14,8 @@
 
 namespace polymath {
 
+class SentenceFinder;
+
 struct RunOptions {
   Path run;  ///< a run folder, or a model file
   std::optional<int64_t> beam;
@@ -26,7 +28,12 @@ class LoadedRun {
  public:
   LoadedRun(World& world, RunOptions options);
 
-  const Assistant& assistant() const { return assistant_; }
+  /// Who an answer is for. The last check is for people, and would change a model's scores.
+  enum class Audience : bool { kScores, kPeople };
+  /// Over the shared knowledge of an encoding or a dataset, which may be null. This indexes it for lookups.
+  Assistant assistant(std::shared_ptr<const KnowledgeStore> shared, Audience audience = Audience::kScores) const;
+
+  const Model& model() const { return *model_; }
   const Lexicon& lexicon() const { return file_.lexicon; }
   const RunIdentity& identity() const { return file_.identity; }
   const Path& model_file() const { return file_.archive.path(); }
@@ -49,7 +56,7 @@ class LoadedRun {
   ModelFile file_;
   Configuration configuration_;
   std::shared_ptr<Model> model_;
-  Assistant assistant_;
+  mutable std::shared_ptr<SentenceFinder> finder_;  ///< which keeps its models and vectors
 };
 
 }  // namespace polymath

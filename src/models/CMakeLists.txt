@@ -8,6 +8,7 @@ polymath_library(models
   PRIVATE polymath::lm)
 
 polymath_library(lm
-  lm/briefing.cpp lm/export.cpp lm/facts.cpp lm/filling.cpp lm/grammar.cpp lm/marking.cpp lm/model.cpp lm/network.cpp
-  lm/notation.cpp lm/prompter.cpp lm/references.cpp lm/search.cpp lm/weights.cpp
+  bert/encoder.cpp
+  lm/briefing.cpp lm/export.cpp lm/facts.cpp lm/filling.cpp lm/grammar.cpp lm/lookup_search.cpp lm/marking.cpp
+  lm/model.cpp lm/network.cpp lm/notation.cpp lm/prompter.cpp lm/references.cpp lm/search.cpp lm/weights.cpp
   PUBLIC polymath::models)

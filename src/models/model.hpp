@@ -77,6 +77,8 @@ class Model : boost::noncopyable {
 
   virtual Meaning meaning_of(const Parameter& parameter) const { return {parameter.name()}; }
   virtual BaseRecord base_record() const { return {}; }
+  /// Whether it trains on its pack's drills, and answers by lookups.
+  virtual bool writes_lookups() const { return false; }
   /// What its contexts must hold. One that reads earlier retrievals trains on a stretch's samples together.
   virtual Retrievals retrievals() const { return Retrievals::kLast; }
 

@@ -1,8 +1,5 @@
 #include "pretrained/base_model.hpp"
 
-#include <fmt/ranges.h>
-
-#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -12,12 +9,8 @@
 namespace polymath {
 namespace {
 
-constexpr size_t kLongestJson = 1U << 27U;
-
-JsonDocument json_file(const Path& path) { return {read_file(path, kLongestJson), path.string()}; }
-
 Bpe read_tokenizer(const Path& path) {
-  const JsonDocument json = json_file(path);
+  const JsonDocument json = read_model_json(path);
   return Bpe(json.root());
 }
 
@@ -66,7 +59,7 @@ std::vector<Path> BaseModel::fetch_weights() {
   }
   if (!files_.find(index_name) && (files_.fetch("model.safetensors") || !files_.fetch(index_name)))
     return {files_.require("model.safetensors")};
-  const JsonDocument index = json_file(files_.require(index_name));
+  const JsonDocument index = read_model_json(files_.require(index_name));
   std::set<std::string> names;
   for (const Json& entry : index.root().at("weight_map").members()) names.insert(entry.string());
   std::vector<Path> shards;
@@ -76,20 +69,7 @@ std::vector<Path> BaseModel::fetch_weights() {
 }
 
 const StoredTensor& BaseModel::tensor(const std::string& name, const Shape& shape) const {
-  const auto found = tensors_.find(name);
-  if (found == tensors_.end()) refuse("{}: its weights lack {}", files_.name(), name);
-  const StoredTensor& stored = found->second;
-  if (stored.shape != shape) {
-    refuse("{}: {} has the shape {}, but config.json implies {}", stored.file.string(), name, stored.shape,
-           shape);
-  }
-  if (stored.type != "F32" && stored.type != "BF16" && stored.type != "F16")
-    refuse("{}: {} is of the type {}, but only F32, BF16 and F16 are supported", stored.file.string(), name,
-           stored.type);
-  const int64_t bytes = stored.type == "F32" ? 4 : 2;
-  if (std::reduce(shape.begin(), shape.end(), bytes, std::multiplies()) != stored.bytes)
-    refuse("{}: is damaged: {} has the wrong number of bytes", stored.file.string(), name);
-  return stored;
+  return checked_tensor(tensors_, name, shape, files_.name());
 }
 
 }  // namespace polymath

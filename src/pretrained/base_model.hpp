@@ -29,7 +29,6 @@ class BaseModel : boost::noncopyable {
   const Bpe& tokenizer() const { return tokenizer_; }
   const ChatFormat& chat() const { return chat_; }
 
-  /// Refuses one that is missing, of another shape, or not of floats.
   const StoredTensor& tensor(const std::string& name, const Shape& shape) const;
 
  private:

@@ -4,8 +4,14 @@
 #include <string>
 
 #include "common/files.hpp"
+#include "common/json.hpp"
 
 namespace polymath {
+
+inline JsonDocument read_model_json(const Path& path) {
+  constexpr size_t kLongest = 1U << 27U;
+  return {read_file(path, kLongest), path.string()};
+}
 
 /// A model's files: a folder's, or one commit's of a repository on the Hugging Face hub. Those come from the
 /// cache that the hub's own clients keep, and only what it lacks is downloaded.

@@ -1,5 +1,8 @@
 #include "pretrained/safetensors.hpp"
 
+#include <fmt/ranges.h>
+
+#include <numeric>
 #include <numeric>
 
 #include "common/errors.hpp"
@@ -40,6 +43,23 @@ std::map<std::string, StoredTensor> list_tensors(const Path& file) {
                             ends[1].integer() - ends[0].integer()};
   }
   return tensors;
+}
+
+const StoredTensor& checked_tensor(const std::map<std::string, StoredTensor>& tensors, const std::string& name, const Shape& shape, const std::string& model) {
+  const auto found = tensors.find(name);
+  if (found == tensors.end()) refuse("{}: its weights lack {}", model, name);
+  const StoredTensor& stored = found->second;
+  if (stored.shape != shape) {
+    refuse("{}: {} has the shape {}, but config.json implies {}", stored.file.string(), name, stored.shape,
+           shape);
+  }
+  if (stored.type != "F32" && stored.type != "BF16" && stored.type != "F16")
+    refuse("{}: {} is of the type {}, but only F32, BF16 and F16 are supported", stored.file.string(), name,
+           stored.type);
+  const int64_t bytes = stored.type == "F32" ? 4 : 2;
+  if (std::reduce(shape.begin(), shape.end(), bytes, std::multiplies()) != stored.bytes)
+    refuse("{}: is damaged: {} has the wrong number of bytes", stored.file.string(), name);
+  return stored;
 }
 
 void write_tensors(const Path& file, const std::map<std::string, Shape>& shapes,

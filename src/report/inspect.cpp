@@ -137,6 +137,8 @@ class Summary {
 };
 
 std::string describe_pack(const Pack& pack, const InputLimits& limits) {
+  if (!pack.lexicon().has_log)
+    return fmt::format("fingerprint: {}\nshared knowledge: {}\n", printable(pack.fingerprint()), pack.knowledge()->describe());
   return fmt::format(
       "fingerprint: {}\ntokenizer: {}\n{}\nshared knowledge: {}\n\n{}", printable(pack.fingerprint()),
       name_of(pack.lexicon().tokenizer), pack.lexicon().describe(),
@@ -155,6 +157,16 @@ std::string describe_sample(const Pack& pack, std::string_view split, int64_t nu
       split, quote(view.context.dialogue_id), view.describe(pack.lexicon().words));
 }
 
+std::string describe_drill(const Pack& pack, int64_t number) {
+  if (pack.lexicon().language.empty()) refuse("the pack has no drills");
+  const auto drills = pack.drills("train");
+  const int64_t all = std::ssize(drills->entries());
+  if (number < 0 || number >= all) refuse("there is no drill {}: they are 0 to {}", number, all - 1);
+  const auto [context, response] = std::move(drills->read({&number, 1}).front());
+  return fmt::format("Drill {} of {}:\n{} {}\n", number, all, printable_lines(context.spelling(context.turns.back().text.written)),
+                     printable(response.text));
+}
+
 }  // namespace
 
 std::string inspect(const InspectOptions& options) {
@@ -168,6 +180,8 @@ std::string inspect(const InspectOptions& options) {
   if (!is_pack(path)) refuse("{}: is neither a pack nor a run folder", path.string());
   const Pack pack(path);
   const InputLimits limits = options.limits.value_or(InputLimits());
+  if (options.split == "drills" || !pack.lexicon().has_log)
+    return describe_pack(pack, limits) + "\n" + describe_drill(pack, options.sample.value_or(0));
   const std::string sample = describe_sample(pack, options.split, options.sample.value_or(0), limits);
   if (!options.limits)
     log::info("with --config default, or another, this also shows what a model's limits cut");

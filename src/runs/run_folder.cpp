@@ -41,6 +41,19 @@ std::optional<Path> RunFolder::model_file() const {
 
 bool RunFolder::is_training() const { return FolderLock::seems_held(path); }
 
+std::optional<RunIdentity> identity_of_model(const RunFolder& run) {
+  std::vector<Path> files = CheckpointStore::list(run.path);
+  files.push_back(CheckpointStore::best_of(run.path));
+  for (const Path& file : files) {
+    try {
+      if (exists(file)) return RunIdentity::from_json(ArchiveReader(file).text("identity"), file);
+    } catch (const InputError&) {
+      continue;  // resuming reports it
+    }
+  }
+  return std::nullopt;
+}
+
 // The lock comes first: a run that ends meanwhile has left its last checkpoint.
 RunStatus::RunStatus(const RunFolder& run) : is_training(run.is_training()) {
   if (const Path file = run.configuration_file(); exists(file)) {

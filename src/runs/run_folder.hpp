@@ -47,6 +47,9 @@ struct RunFolder {
   bool is_training() const;
 };
 
+/// As its first sound model file has it, which is what binds a resume.
+std::optional<RunIdentity> identity_of_model(const RunFolder& run);
+
 /// How far a run has come, by its model files.
 struct RunStatus {
   explicit RunStatus(const RunFolder& run);

@@ -42,11 +42,11 @@ struct Schedule {
 };
 BOOST_DESCRIBE_STRUCT(Schedule, (), (learning_rate, epochs, last_perplexity, rises, best_epoch, best_cost))
 
-enum class Finish : uint8_t { kNotYet, kPerplexity, kMaxEpochs, kMaxSteps };
+enum class Finish : uint8_t { kNotYet, kPerplexity, kMaxEpochs, kMaxSteps, kEnoughSteps };
 
 inline std::string_view describe(Finish finish) {
   constexpr std::array kReasons = {"", "the perplexity rose twice running", "train.max_epochs is reached",
-                                   "train.max_steps is reached"};
+                                   "train.max_steps is reached", "train.enough_steps is reached"};
   return kReasons.at(static_cast<size_t>(finish));
 }
 
@@ -62,6 +62,7 @@ struct TrainingState {
   Finish finish(const TrainSettings& settings) const {
     if (schedule.has_stopped()) return Finish::kPerplexity;
     if (settings.max_epochs > 0 && schedule.epochs >= settings.max_epochs) return Finish::kMaxEpochs;
+    if (settings.enough_steps > 0 && steps_in_epoch == 0 && step >= settings.enough_steps) return Finish::kEnoughSteps;
     return settings.max_steps > 0 && step >= settings.max_steps ? Finish::kMaxSteps : Finish::kNotYet;
   }
 

@@ -22,6 +22,7 @@ struct TrainSettings {
   // Zero turns any of these off.
   int64_t max_epochs = 20;
   int64_t max_steps = 0;
+  int64_t enough_steps = 0;  ///< after which no further epoch starts
   double max_minutes = 0;  ///< of one start, after which it asks to be requeued
   int64_t checkpoint_every = 0;
   double checkpoint_minutes = 15;
@@ -46,6 +47,7 @@ struct TrainSettings {
 
     settings.add("train.max_epochs", max_epochs).may_change_on_resume();
     settings.add("train.max_steps", max_steps).may_change_on_resume();
+    settings.add("train.enough_steps", enough_steps).may_change_on_resume();
     settings.add("train.max_minutes", max_minutes).may_change_on_resume();
     settings.add("train.checkpoint_every", checkpoint_every).may_change_on_resume();
     settings.add("train.checkpoint_minutes", checkpoint_minutes).may_change_on_resume();

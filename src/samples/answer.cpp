@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "common/text.hpp"
 #include "samples/evidence.hpp"
 
@@ -38,17 +40,6 @@ bool is_fact(const OutputToken& token, const Context& context) {
                              [&](const auto& triple) { return is_it(triple.head) || is_it(triple.tail); });
 }
 
-bool is_a_refusal(std::string_view text) {
-  static const auto kPhrases = std::to_array<std::string_view>(
-      {"sorry",       "unfortunately", "I'm afraid",     "don't know",    "do not know",
-       "not sure",    "no idea",       "no information", "can't help",    "cannot help",
-       "can't find",  "cannot find",   "can't answer",   "cannot answer", "don't sell",
-       "do not sell", "don't have",    "do not have",    "抱歉",          "对不起",
-       "不好意思",    "不知道",        "不清楚",         "不了解",        "没有找到"});
-  const Statement statement(text);
-  return std::ranges::any_of(kPhrases, [&](std::string_view phrase) { return statement.holds(phrase); });
-}
-
 /// Whether it says a number or name, or copies a value, that is not just the question's own.
 bool states_a_fact(std::string_view text, std::span<const OutputToken> tokens, const Context& context) {
   std::vector<std::string_view> words;
@@ -63,6 +54,17 @@ bool states_a_fact(std::string_view text, std::span<const OutputToken> tokens, c
 }
 
 }  // namespace
+
+bool is_a_refusal(std::string_view text) {
+  static const auto kPhrases = std::to_array<std::string_view>(
+      {"sorry",       "unfortunately", "I'm afraid",     "don't know",    "do not know",
+       "not sure",    "no idea",       "no information", "can't help",    "cannot help",
+       "can't find",  "cannot find",   "can't answer",   "cannot answer", "don't sell",
+       "do not sell", "don't have",    "do not have",    "抱歉",          "对不起",
+       "不好意思",    "不知道",        "不清楚",         "不了解",        "没有找到"});
+  const Statement statement(text);
+  return std::ranges::any_of(kPhrases, [&](std::string_view phrase) { return statement.holds(phrase); });
+}
 
 std::string source_of(Origin origin, const Context& context) {
   switch (origin.kind) {
@@ -112,6 +114,12 @@ std::string evidence_of(Origin origin, const Context& context) {
   return {};
 }
 
+Citation cite(std::string text, Origin origin, const Context& context) {
+  const auto [file, line] = line_of(origin, context);
+  return {std::move(text), source_of(origin, context), evidence_of(origin, context),
+          std::string(file != kNoWord ? context.spelling(file) : ""), line};
+}
+
 Answer::Answer(const Context& context, std::vector<OutputToken> output, Detokenized detokenized,
                bool is_truncated)
     : dialogue_id(context.dialogue_id),
@@ -127,10 +135,22 @@ Answer::Answer(const Context& context, std::vector<OutputToken> output, Detokeni
     const bool is_running_text = origin.kind == Origin::kPassage || origin.kind == Origin::kField;
     while (is_running_text && end < tokens.size() && tokens[end].origin == origin) ++end;
     if (!is_fact(tokens[first], context)) continue;
-    const auto [file, line] = line_of(origin, context);
-    citations.push_back({std::string(slice(text, Span{bytes[first].begin, bytes[end - 1].end})),
-                         sources[first], evidence_of(origin, context),
-                         std::string(file != kNoWord ? context.spelling(file) : ""), line});
+    citations.push_back(cite(std::string(slice(text, Span{bytes[first].begin, bytes[end - 1].end})), origin, context));
+  }
+}
+
+Answer::Answer(const Context& context, std::optional<Abstention> why)
+    : dialogue_id(context.dialogue_id), turn(context.turn()), truncated(false), abstained(why), reason(why) {}
+
+void Answer::append(std::string_view more, std::span<const ByteRange> words, const std::string& source) {
+  const size_t offset = text.size();
+  text += more;
+  for (const ByteRange word : words) {
+    const Span own{static_cast<int32_t>(offset + word.begin), static_cast<int32_t>(offset + word.end)};
+    const Span gap{bytes.empty() ? own.begin : bytes.back().end, own.begin};
+    tokens.push_back({std::string(slice(text, own)), {}, std::string(slice(text, gap))});
+    bytes.push_back(own);
+    sources.push_back(source);
   }
 }
 
@@ -145,6 +165,11 @@ JsonObject Answer::to_json(bool with_citations) const {
       .add("tokens", words)
       .add("sources", sources);
   json.add("abstained", abstained);
+  constexpr auto kReasons = std::to_array<std::string_view>(
+      {"no such thing", "no such column", "empty cell", "ambiguous", "off topic", "not sure", "unsupported"});
+  if (reason) json.add("reason", kReasons.at(static_cast<size_t>(*reason)));
+  if (!lookup.empty()) json.add("lookup", lookup);
+  if (confidence) json.add("confidence", std::round(*confidence * 1000) / 1000);
   if (truncated) json.add("truncated", true);
   if (!with_citations) return json;
   std::vector<std::string> facts;
@@ -152,6 +177,7 @@ JsonObject Answer::to_json(bool with_citations) const {
     JsonObject fact;
     fact.add("text", citation.text).add("source", citation.source);
     if (!citation.file.empty()) fact.add("file", citation.file).add("line", citation.line);
+    if (citation.is_input) fact.add("input", true);
     facts.push_back(fact.add("evidence", citation.evidence).text());
   }
   return json.add_json("facts", json_array(facts));

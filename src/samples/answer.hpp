@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/json.hpp"
 #include "samples/context.hpp"
+#include "text/tokenizer.hpp"
 
 namespace polymath {
 
@@ -29,12 +31,24 @@ struct Citation {
   std::string evidence;  ///< as `evidence_of` gives it
   std::string file;      ///< empty for a turn, and for knowledge that came from no file
   int64_t line = 0;
+  bool is_input = false;  ///< whether the text was computed from it, and not copied
 };
+
+Citation cite(std::string text, Origin origin, const Context& context);
+
+/// Why code gave no answer.
+enum class Abstention : uint8_t { kNoSuchThing, kNoSuchColumn, kEmptyCell, kAmbiguous, kOffTopic, kNotSure, kUnsupported };
 
 /// What a user gets. It refers to nothing outside itself.
 struct Answer {
   /// It cites all that came from knowledge, and the values that came from an earlier turn.
   Answer(const Context& context, std::vector<OutputToken> output, Detokenized detokenized, bool is_truncated);
+
+  /// One with no words yet.
+  Answer(const Context& context, std::optional<Abstention> why);
+
+  /// `words` are its tokens, which all have one source.
+  void append(std::string_view more, std::span<const ByteRange> words, const std::string& source);
 
   /// docs/answers.md has the keys.
   JsonObject to_json(bool with_citations) const;
@@ -48,7 +62,13 @@ struct Answer {
   std::vector<Citation> citations;
   bool truncated;  ///< whether the limit on its length cut it short
   bool abstained;  ///< whether it says that it does not know, or has no such thing, and states no fact
+  std::optional<Abstention> reason;
+  std::string lookup;                ///< that it came from, if any
+  std::optional<double> confidence;  ///< in that
 };
+
+/// Whether it apologizes or says that it does not know, in English or Chinese.
+bool is_a_refusal(std::string_view text);
 
 /// As answers cite it: "turns[2]", "tables.inns[0].price" and so on.
 std::string source_of(Origin origin, const Context& context);

@@ -45,6 +45,7 @@ struct Context {
     bool reversed;   ///< whether the history named only its tail
     int32_t number;  ///< as it is cited
     Line line;
+    bool is_shared = false;
 
     Word named_end() const { return reversed ? tail : head; }
     Word copied_end() const { return reversed ? head : tail; }
@@ -60,6 +61,7 @@ struct Context {
     Word key;
     Text text;
     Line line;
+    bool is_shared = false;
   };
   struct Row {
     int32_t table;
@@ -79,6 +81,7 @@ struct Context {
   std::string dialogue_id;
   int64_t sample = 0;      ///< its number in the split, which keys dropout
   int32_t first_turn = 0;  ///< the number of `turns[0]` in the dialogue
+  bool is_drill = false;   ///< if so, its last turn is a whole prompt, and the response a lookup
   StringPool strings;
   std::vector<Token> tokens;
   std::vector<Turn> turns;

@@ -10,7 +10,7 @@ namespace {
 class DialoguesInMemory final : public Dataset {
  public:
   DialoguesInMemory(const Path& path, const Encoding& encoding, const LogOptions& options) {
-    shared_ = {encoding.shared, encoding.shared_store()};
+    shared_ = encoding.shared_pointer();
     const auto take = [&](EncodedDialogue& dialogue, bool /*is_branch*/) {
       std::ranges::copy(list_samples(dialogue, shared(), count_of(all_)), std::back_inserter(entries_));
       all_.push_back(std::make_shared<const EncodedDialogue>(std::move(dialogue)));
@@ -27,7 +27,31 @@ class DialoguesInMemory final : public Dataset {
   std::vector<std::shared_ptr<const EncodedDialogue>> all_;
 };
 
+class Concatenation final : public Dataset {
+ public:
+  Concatenation(std::unique_ptr<Dataset> first, std::unique_ptr<Dataset> second)
+      : first_(std::move(first)), second_(std::move(second)) {
+    shared_ = first_->shared_pointer();
+    oracle_ = first_->oracle() || second_->oracle();
+    entries_ = first_->entries();
+    for (const IndexEntry& entry : second_->entries())
+      entries_.emplace_back(entry).dialogue += static_cast<int32_t>(first_->dialogues());
+  }
+
+  int64_t dialogues() const override { return first_->dialogues() + second_->dialogues(); }
+  std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override {
+    return number < first_->dialogues() ? first_->dialogue(number) : second_->dialogue(number - first_->dialogues());
+  }
+
+ private:
+  std::unique_ptr<Dataset> first_, second_;
+};
+
 }  // namespace
+
+std::unique_ptr<Dataset> concatenate(std::unique_ptr<Dataset> first, std::unique_ptr<Dataset> second) {
+  return std::make_unique<Concatenation>(std::move(first), std::move(second));
+}
 
 std::vector<IndexEntry> list_samples(const EncodedDialogue& dialogue, const KnowledgeStore* shared,
                                      int32_t number) {

@@ -41,6 +41,7 @@ class Dataset {
   const std::vector<IndexEntry>& entries() const { return entries_; }
   /// Null if no knowledge is shared.
   const KnowledgeStore* shared() const { return shared_.get(); }
+  const std::shared_ptr<const KnowledgeStore>& shared_pointer() const { return shared_; }
   /// Whether any dialogue's knowledge was chosen by looking at its responses.
   bool oracle() const { return oracle_; }
 
@@ -58,6 +59,9 @@ class Dataset {
   std::shared_ptr<const KnowledgeStore> shared_;
   bool oracle_ = false;
 };
+
+/// The samples of one, and then of the other. Both have the same shared knowledge.
+std::unique_ptr<Dataset> concatenate(std::unique_ptr<Dataset> first, std::unique_ptr<Dataset> second);
 
 struct LogOptions {
   std::string text_encoding;  ///< as for a TextFile

@@ -40,6 +40,7 @@ struct EncodedDialogue {
   std::vector<Retrieval> retrievals;  ///< one for each sample
   std::string file;                   ///< empty if it came from none
   int64_t line = 0;
+  bool is_drill = false;  ///< whose turns are prompts and their lookups
 
   std::string_view id() const { return strings[0]; }
   std::string_view written(const Turn& turn, const Token& token) const {

@@ -17,6 +17,7 @@ struct Encoding {
   std::string prompt;                             ///< for dialogues that open with no system message
 
   const KnowledgeStore* shared_store() const { return shared ? &shared->store : nullptr; }
+  std::shared_ptr<const KnowledgeStore> shared_pointer() const { return {shared, shared_store()}; }
   const KnowledgeIndex* shared_index() const { return shared ? &shared->index : nullptr; }
 };
 

@@ -34,7 +34,11 @@ std::string Lexicon::to_json() const {
   for (const auto& [name, vocabulary] : kVocabularies) json.add(name, (this->*vocabulary).words());
   spacing.add_to(json);
   if (!prompt.empty()) json.add("prompt", prompt);
-  return json.text();
+  if (!has_log) json.add("has_log", false);
+  if (language.empty()) return json.text();
+  JsonObject sentences;
+  for (const auto& [key, sentence] : voice) sentences.add(key, sentence);
+  return json.add("language", language).add("voice", sentences).text();
 }
 
 Lexicon Lexicon::from_json(const std::string& text, const Path& file) {
@@ -45,6 +49,11 @@ Lexicon Lexicon::from_json(const std::string& text, const Path& file) {
   lexicon.tokenizer = parse_tokenizer(json.at("tokenizer").string());
   lexicon.spacing = Spacing::from_json(json);
   if (const auto prompt = json.find("prompt")) lexicon.prompt = prompt->string();
+  lexicon.has_log = !json.find("has_log");
+  if (const auto language = json.find("language")) {
+    for (const Json& file : language->items()) lexicon.language.push_back(file.string());
+    for (const Json& sentence : json.at("voice").members()) lexicon.voice[sentence.key()] = sentence.string();
+  }
   for (const auto& [name, vocabulary] : kVocabularies) {
     std::vector<std::string> words;
     for (const Json& word : json.at(name).items()) words.push_back(word.string());

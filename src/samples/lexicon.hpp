@@ -1,13 +1,18 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "retrieval/hit.hpp"
 #include "text/spacing.hpp"
 #include "text/vocabulary.hpp"
 
 namespace polymath {
+
+/// How a log states a cell of each column, such as "The {name} costs {value} euros."
+using Voice = std::map<std::string, std::string>;
 
 /// How a pack's samples were made, and what was learned from its training split. A run has a copy.
 struct Lexicon {
@@ -22,6 +27,9 @@ struct Lexicon {
   Vocabulary values;  ///< the words that are table values or gold entities, for entity F1
   Spacing spacing;
   std::string prompt;  ///< the system prompt of nearly all training dialogues, if they share one
+  bool has_log = true;
+  std::vector<std::string> language;  ///< the files that its drills were made from; none if it has none
+  Voice voice;
 
   std::string to_json() const;
   static Lexicon from_json(const std::string& text, const Path& file);

@@ -18,13 +18,14 @@ class ContextBuilder {
                  Retrievals retrievals)
       : dialogue_(dialogue), shared_(shared) {
     context.dialogue_id = dialogue.id();
+    context.is_drill = dialogue.is_drill;
     intern("");  // kNoGap
     const EncodedDialogue::Retrieval& retrieval = dialogue.retrievals[index];
     add_history(std::span(dialogue.turns).first(retrieval.turn));
     dialogue.for_each_hit(retrieval, shared, [&](const KnowledgeStore& store, const Hit& hit) {
       for (int32_t item = hit.items.begin; item < hit.items.end; ++item) add(store, hit, item);
     });
-    if (retrievals == Retrievals::kLast) return;
+    if (retrievals == Retrievals::kLast || dialogue.is_drill) return;
     std::vector<Context>& earlier = context.earlier;
     // A chat may be asked more than once for one turn, and the last time counts.
     const auto forget = [&](int32_t turn) {
@@ -110,7 +111,7 @@ class ContextBuilder {
         // A dialogue's own are numbered on from the shared ones.
         const int32_t earlier = hit.scope == Hit::kOwn && shared_ != nullptr ? count_of(shared_->triples) : 0;
         context.triples.push_back({word(head), word(relation), word(tail), hit.kind == Hit::kReversedTriples,
-                                   earlier + item, line_of(store, store.triple_lines, item)});
+                                   earlier + item, line_of(store, store.triple_lines, item), hit.scope == Hit::kShared});
         break;
       }
       case Hit::kPassages: {
@@ -123,7 +124,7 @@ class ContextBuilder {
         const auto [key, value, tokens] = store.fields[item];
         const int32_t box = store.infobox_of(item);
         context.fields.push_back({word(store.infoboxes[box].title), word(key), text(value, tokens),
-                                  line_of(store, store.infobox_lines, box)});
+                                  line_of(store, store.infobox_lines, box), hit.scope == Hit::kShared});
         break;
       }
     }
@@ -186,7 +187,7 @@ Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const Knowledge
     return Response::Token{std::string(text), builder.intern.find(text)};
   };
   const EncodedDialogue::Turn& turn = dialogue.turns[dialogue.retrievals[index].turn];
-  Response response{.text = std::string(dialogue.strings[turn.text]), .labelled = turn.labelled != 0};
+  Response response{.text = std::string(dialogue.strings[turn.text]), .labelled = turn.labelled != 0, .is_lookup = dialogue.is_drill};
   for (int32_t done = 0; const auto& token : slice(dialogue.tokens, turn.tokens)) {
     response.tokens.push_back(token_of(dialogue.spelling(turn, token)));
     response.tokens.back().gap =

@@ -21,6 +21,7 @@ struct Response {
   std::vector<Token> tokens;
   std::vector<Token> entities;  ///< those that the corpus gave, or else the tokens that are table values
   bool labelled = false;        ///< whether it gave them
+  bool is_lookup = false;       ///< as a drill's is, which has no tokens
 };
 
 struct Sample {

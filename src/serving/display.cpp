@@ -14,12 +14,12 @@ std::string for_terminal(const Answer& answer) {
     std::vector<std::string> copies;
   };
   std::vector<Group> groups;
-  for (const auto& [text, source, evidence, file, line] : answer.citations) {
+  for (const auto& [text, source, evidence, file, line, is_input] : answer.citations) {
     const std::string shown = file.empty() ? evidence : fmt::format("{}:{}  {}", file, line, evidence);
     const auto known = std::ranges::find(groups, shown, &Group::evidence);
     Group& group = known != groups.end() ? *known : groups.emplace_back(Group{shown});
     const std::string copy = fmt::format("{} <- {}", text, source);
-    if (std::ranges::count(group.copies, copy) == 0) group.copies.push_back(copy);
+    if (!is_input && std::ranges::count(group.copies, copy) == 0) group.copies.push_back(copy);
   }
   std::string lines = printable_lines(answer.text) + "\n";
   if (answer.truncated) lines += "  (cut short by search.max_words)\n";

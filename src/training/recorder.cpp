@@ -1,7 +1,9 @@
 #include "training/recorder.hpp"
 
 #include "common/log.hpp"
+#include "inference/sentence_finder.hpp"
 #include "inference/snapshot.hpp"
+#include "lookup/desk.hpp"
 
 namespace polymath {
 
@@ -11,7 +13,7 @@ std::optional<TrainingState> Recorder::open(const Path& run) {
                        .base = base_,
                        .answering_weights = optimizer_.name_of_answering_weights()};
   if (pack_.knowledge() != nullptr) identity.knowledge_fingerprint = pack_.knowledge_fingerprint();
-  if (pack_.split("valid")->read_contexts(std::array{int64_t{0}}).front().turns.back().role == Role::kPeer)
+  if (pack_.lexicon().has_log && pack_.split("valid")->read_contexts(std::array{int64_t{0}}).front().turns.back().role == Role::kPeer)
     identity.peers = true;
 
   RunWriter& writer =
@@ -42,7 +44,10 @@ void Recorder::begin(const TrainingState& state, const StartEvent& start) {
   } catch (const hdf5::DamagedFile& damage) {
     log::warn("{}; it is rebuilt from the pack", damage.what());
   }
-  write_knowledge_file(copy, *pack_.knowledge());
+  SentenceFinder finder(configuration_.search());
+  if (writes_lookups_ && !pack_.knowledge()->passages.empty())
+    finder.reader_for(lookup::Desk(pack_.drills("valid")->shared_pointer(), pack_.lexicon().language).pages);
+  write_knowledge_file(copy, *pack_.knowledge(), finder.vectors());
 }
 
 void Recorder::log(const Event& event) {

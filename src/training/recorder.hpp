@@ -19,6 +19,7 @@ class Recorder {
         pack_(pack),
         parameters_(model.parameters()),
         base_(model.base_record()),
+        writes_lookups_(model.writes_lookups()),
         optimizer_(optimizer) {}
 
   /// Locks the folder. Loads the weights and moments of the newest whole checkpoint, if there is one.
@@ -38,6 +39,7 @@ class Recorder {
   const Pack& pack_;
   const ParameterSet& parameters_;
   BaseRecord base_;
+  bool writes_lookups_;
   const Optimizer& optimizer_;
   std::string saved_state_;
   std::optional<RunWriter> writer_;

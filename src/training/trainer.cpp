@@ -21,8 +21,7 @@ namespace {
 
 /// That of the run being resumed, or else of the one that it starts from.
 BaseRecord base_of(const TrainingFiles& files) {
-  const RunFolder run{files.run};
-  if (const auto identity = run.model_file() ? run.identity() : std::nullopt) return identity->base;
+  if (const auto identity = identity_of_model(RunFolder{files.run})) return identity->base;
   return files.earlier_run ? ModelFile(*files.earlier_run).identity.base : BaseRecord();
 }
 
@@ -93,8 +92,8 @@ class Trainer {
   Stopwatch since_start_;
   std::string device_;
   Pack pack_;
-  Selection train_;
   std::shared_ptr<Model> model_;
+  Selection train_;
   Validator validator_;
   Optimizer optimizer_;
   DataParallel ranks_;
@@ -111,8 +110,8 @@ Trainer::Trainer(World& world, const Configuration& configuration, const Trainin
       settings_(configuration.train),
       device_(claim_device(world, configuration.device)),
       pack_(files.pack),
-      train_(select(pack_.split("train"), configuration.data)),
       model_(configuration.model.build(pack_.lexicon(), base_of(files))),
+      train_(select(model_->writes_lookups() ? pack_.split_with_drills("train") : pack_.split("train"), configuration.data)),
       validator_(world, *model_, configuration, pack_),
       optimizer_(model_->parameters(), settings_),
       ranks_(world, *model_, settings_),

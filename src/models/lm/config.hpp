@@ -23,6 +23,7 @@ struct Config {
   std::string tuning = "lora";  ///< or "full"
   int64_t lora_rank = 16;
   double lora_alpha = 32;
+  bool lookups = true;  ///< where the pack has drills
 
   int64_t prompt_tokens = 2048;  ///< past which a dialogue goes on in a new window
   int64_t response_words = 256;
@@ -39,6 +40,7 @@ struct Config {
     settings.add("model.tuning", tuning).one_of({"lora", "full"});
     settings.add("model.lora_rank", lora_rank).within(1, 1024);
     settings.add("model.lora_alpha", lora_alpha).within(1e-3, 1e6);
+    settings.add("model.lookups", lookups);
     settings.add("model.prompt_tokens", prompt_tokens).within(128, 32'768);
     settings.add("model.response_words", response_words).within(1, 2047);
     settings.add("model.rows", rows).within(0, 1000);

@@ -31,6 +31,7 @@ class LanguageModel final : public Model {
   const Prompter& prompter() const { return prompter_; }
 
   BaseRecord base_record() const override { return base_.record(); }
+  bool writes_lookups() const override { return config_.lookups && !lexicon_.language.empty(); }
   Retrievals retrievals() const override { return Retrievals::kEarlierToo; }
   void pretrain(const Dataset& train, std::span<const int64_t> samples, uint64_t seed) override;
   double cost_of(const Dataset& dataset, std::span<const int64_t> group) const override;

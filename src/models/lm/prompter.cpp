@@ -68,6 +68,10 @@ Target Prompter::target_for(Words words, const References& references) const {
 }
 
 Target Prompter::target_for(const Response& response, const References& references) const {
+  if (response.is_lookup) {
+    const Tokens tokens = base_.tokenizer().encode(" " + response.text + "\n");
+    return {tokens, std::vector(tokens.size(), true)};
+  }
   Words words;
   for (const Response::Token& token : response.tokens) words.push_back({token.text, {}, token.gap});
   return target_for(std::move(words), references);
@@ -131,7 +135,17 @@ References Prompter::ask(Window& window, const Context& context) const {
   return {std::move(facts), base_.tokenizer()};
 }
 
+Tokens Prompter::lookup_prompt(std::string_view text) const {
+  Tokens tokens = base_.chat().opening();
+  extend(tokens, base_.tokenizer().encode(text));
+  return tokens;
+}
+
 Prompt Prompter::prompt_for(const Context& context) const {
+  if (context.is_drill) {
+    return {lookup_prompt(context.spelling(context.turns.back().text.written)),
+            {Facts(context, lexicon_.words, config_), base_.tokenizer()}};
+  }
   Window window{{config_, base_.tokenizer()}};
   for (size_t index = 0; index < context.earlier.size(); ++index) {
     if (is_second_peer(context.earlier[index]) != is_second_peer(context)) continue;

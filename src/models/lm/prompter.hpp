@@ -44,6 +44,8 @@ class Prompter {
 
   Prompt prompt_for(const Context& context) const;
   Target target_for(const Response& response, const References& references) const;
+  /// Before a lookup. It has no marks of roles, which would be a third of its tokens.
+  Tokens lookup_prompt(std::string_view text) const;
 
  private:
   struct Window;

@@ -1,6 +1,7 @@
 #include "models/lm/weights.hpp"
 
 #include "models/layers.hpp"
+#include "models/stored_tensor.hpp"
 
 namespace polymath::lm {
 namespace {
@@ -16,12 +17,7 @@ std::string factor_name(const std::string& weight, char factor) {
 }  // namespace
 
 Tensor WeightTable::read(const std::string& name) const {
-  const StoredTensor& stored = base_.tensor(name, shapes_.at(name));
-  const at::ScalarType type =
-      stored.type == "F32" ? at::kFloat : (stored.type == "F16" ? at::kHalf : at::kBFloat16);
-  const Tensor tensor = at::empty(stored.shape, type);
-  stored.read(tensor.data_ptr());
-  return type == at::kHalf ? tensor.to(at::kFloat) : tensor;
+  return read_tensor(base_.tensor(name, shapes_.at(name)));
 }
 
 Parameter& WeightTable::add_parameter(const std::vector<Module>& tensors, Shape shape,

@@ -1,0 +1,100 @@
+#include "drills/topics.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+#include <set>
+
+namespace polymath::drills {
+namespace {
+
+using lookup::Collection;
+using lookup::Column;
+using lookup::Type;
+
+/// Of a graph's relations, the commonest. A model learns to copy the names of the rest.
+constexpr size_t kMostColumns = 64;
+
+std::vector<const Column*> main_columns(const Collection& collection) {
+  std::vector<const Column*> columns;
+  for (const Column& column : collection.columns) {
+    if (&column != &collection.names() && !column.entries.empty()) columns.push_back(&column);
+  }
+  if (columns.size() <= kMostColumns) return columns;
+  std::ranges::stable_sort(columns, std::greater(), [](const Column* column) { return column->entries.size(); });
+  columns.resize(kMostColumns);
+  return columns;
+}
+
+/// Gives each wording to one topic, or the same question would be taught two lookups.
+class Allotment {
+ public:
+  explicit Allotment(const lookup::Language& language) : language_(language) {}
+
+  void give(Topic& topic, const std::string& meaning) {
+    if (meaning.empty() || !meanings_.insert(meaning).second) return;
+    topic.meaning = meaning;
+    const std::string prefix = fmt::format("meanings.{}.", meaning);
+    for (const std::string& key : language_.keys_under(prefix)) {
+      const std::vector<std::string_view> items = language_.items(prefix + key);
+      const auto lines = language_.lines(prefix + key);
+      for (const std::string_view line : key == "nouns" ? items : std::vector<std::string_view>(lines.begin(), lines.end())) {
+        const bool may_repeat = key != "ask" && key != "nouns";
+        if (may_repeat || taken_.emplace(line).second) topic.wordings[key].emplace_back(line);
+      }
+    }
+  }
+  void reserve(const std::string& name) { taken_.insert(name); }
+  bool has_given(const std::string& meaning) const { return meanings_.contains(meaning); }
+
+ private:
+  const lookup::Language& language_;
+  std::set<std::string> meanings_, taken_;
+};
+
+Type first_type_of(const std::string& meaning, const lookup::Language& language) {
+  const std::vector<std::string_view> types = language.items(fmt::format("meanings.{}.types", meaning));
+  for (const Type type : {Type::kFlag, Type::kAmount, Type::kTime, Type::kDate}) {
+    if (!types.empty() && types.front() == name_of(type)) return type;
+  }
+  return language.lines(fmt::format("meanings.{}.highest", meaning)).empty() ? Type::kText : Type::kAmount;
+}
+
+}  // namespace
+
+Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) {
+  const lookup::Catalogue& catalogue = desk.catalogue;
+  for (const Column* column : main_columns(of)) {
+    own.push_back({column->name, "", {column}, column->type});
+    const auto has_page = [&](const Column::Entry& entry) { return !desk.pages.titled(catalogue.text_of(entry)).empty(); };
+    if (column->type == Type::kText && std::ranges::any_of(column->entries | std::views::take(20), has_page))
+      paged.push_back(column);
+    if (column->target == nullptr) continue;
+    for (const Column* far : main_columns(*column->target)) {
+      if (far == &column->target->columns.front()) continue;
+      const bool is_implied = catalogue.routes(of, far->name) == std::vector{lookup::Route{far, column}};
+      linked.push_back({far->name, is_implied ? "" : column->name, {far, column}, far->type});
+    }
+  }
+  Allotment allotment(desk.language);
+  for (const Topic& topic : own) allotment.reserve(topic.name);
+  for (const Topic& topic : linked) allotment.reserve(topic.name);
+  // "How much?" means the price, and not the cleaning fee.
+  for (std::vector<Topic>* topics : {&own, &linked}) {
+    for (const bool is_plain : {true, false}) {
+      for (Topic& topic : *topics) {
+        const Column& column = *topic.route.column;
+        const bool takes_it = is_plain ? column.is_plain : !column.is_plain && !desk.language.lines("meanings." + column.meaning + ".lends").empty();
+        if (takes_it && suits(column, desk.language)) allotment.give(topic, column.meaning);
+      }
+    }
+  }
+  for (const std::string& meaning : desk.language.parts_of("meanings")) {
+    Topic topic{.name = desk.language.name_of(meaning), .type = first_type_of(meaning, desk.language)};
+    if (allotment.has_given(meaning) || !catalogue.routes(of, topic.name).empty()) continue;
+    allotment.give(topic, meaning);
+    absent.push_back(std::move(topic));
+  }
+}
+
+}  // namespace polymath::drills

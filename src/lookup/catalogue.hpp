@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+
+#include "lookup/columns.hpp"
+#include "lookup/value_index.hpp"
+
+namespace polymath::lookup {
+
+/// A column as some collection reaches it: its own, or one of the collection that a `link` names rows of.
+struct Route {
+  const Column* column;
+  const Column* link = nullptr;
+
+  bool operator==(const Route&) const = default;
+};
+
+/// A store, ready for lookups. The arguments must outlive it, and threads may read it at once.
+class Catalogue : boost::noncopyable {
+ public:
+  struct Holder {
+    const Collection* collection;
+    const Column* column;
+
+    bool is_name() const { return column == &collection->names(); }
+  };
+
+  Catalogue(const KnowledgeStore& store, const Language& language);
+
+  const KnowledgeStore& store() const { return store_; }
+  const Language& language() const { return language_; }
+  const ValueIndex& values() const { return values_; }
+  /// The one with most rows comes first. Documents are none of them.
+  std::span<const Collection> collections() const { return std::span(collections_).first(searched_); }
+
+  std::string_view text_of(const Column::Entry& entry) const { return store_.strings[entry.text]; }
+  /// The columns that have a value, and the titles of documents last.
+  std::vector<Holder> holders_of(int32_t value) const;
+  bool is_held(int32_t value, const std::function<bool(const Holder&)>& by) const;
+
+  /// The columns that some words mean: by their heading, else by meaning, else as a part of their heading.
+  /// Own ones hide those of linked tables. `link` names the only link to follow.
+  std::vector<Route> routes(const Collection& collection, std::string_view words,
+                            std::string_view link = {}) const;
+  /// Whether the words are a noun for its rows.
+  bool is_noun_for(const Collection& collection, std::string_view words) const;
+
+ private:
+  void index_values(Column& column, bool is_name);
+  void link(Column& column, const Collection& own, const Collection& target);
+
+  const KnowledgeStore& store_;
+  const Language& language_;
+  std::vector<Collection> collections_;
+  size_t searched_ = 0;
+  ValueIndex values_;
+  std::vector<Holder> holders_;
+  Postings holding_;  ///< by value: its holders
+};
+
+}  // namespace polymath::lookup

@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "lookup/execution.hpp"
+
+// The steps that go over many rows.
+namespace polymath::lookup {
+namespace {
+
+constexpr size_t kMostNames = 10;
+
+/// Calls `visit(entry, amount)` on each of the rows' cells that is one.
+void for_each_amount(const Column& column, const RowBits& rows, auto visit) {
+  for (size_t place = 0; place < column.entries.size(); ++place) {
+    const Column::Entry& entry = column.entries[place];
+    if (rows[entry.row] && !std::isnan(column.amounts[place])) visit(entry, column.amounts[place]);
+  }
+}
+
+}  // namespace
+
+std::optional<Execution::Range> Execution::range_of(const Step& step) {
+  std::optional<Range> range;
+  std::vector<Wording> scopes;
+  // Two things that are compared or added up are one row each.
+  const bool are_named = step.subjects.size() > 1 && step.verb != Verb::kList && step.verb != Verb::kCount;
+  for (const Clauses& clauses : step.subjects.empty() ? std::vector<Clauses>(1) : step.subjects) {
+    std::optional<Subject> subject = select(clauses, step.asked, are_named);
+    if (!subject) return std::nullopt;
+    if (are_named && (subject->name() != nullptr || subject->rows.none()) && rows_to_tell(*subject).empty())
+      return std::nullopt;
+    if (range && range->subject.collection != subject->collection) {
+      decline(Abstention::kNotSure, "not_sure");
+      return std::nullopt;
+    }
+    if (!are_named || subject->rows.count() > 1) scopes.push_back(phrasing_.scope(*subject, true));
+    if (range) range->subject.rows |= subject->rows;
+    if (!range) range = {std::move(*subject)};
+  }
+  if (!range) return range;
+  if (scopes.size() == std::max<size_t>(1, step.subjects.size())) range->scope = phrasing_.list(scopes);
+  if (range->subject.rows.any()) return range;
+  decline(Abstention::kNoSuchThing, "none", {{"rows", range->scope}});
+  return std::nullopt;
+}
+
+void Execution::cite_rows(const Collection& collection, const Column& column, const RowBits& rows) {
+  reply_.all_rows += static_cast<int64_t>(rows.count());
+  for (const int32_t row : first_rows(rows, Reply::kMostRows)) {
+    if (const auto cells = column.of(row); !cells.empty()) reply_.rows.push_back({collection.kind, cells[0].item});
+  }
+}
+
+void Execution::list(const Step& step) {
+  const std::optional<Range> range = range_of(step);
+  if (!range) return;
+  const auto& [collection, filters, rows] = range->subject;
+  const std::vector<int32_t> first = first_rows(rows, kMostNames);
+  if (first.size() == 1 && range->subject.name() != nullptr) return describe(*collection, first[0]);
+  std::vector<Wording> names;
+  for (const int32_t row : first) names.push_back(phrasing_.distinct_name(*collection, row, first));
+  const size_t all = rows.count();
+  reply_.all_rows += static_cast<int64_t>(all);
+  const bool is_one = all == 1 && step.subjects.size() < 2;
+  reply_.say(phrasing_.reply(is_one ? "list_one" : (all > first.size() ? "list_some" : "list"),
+                             {{"count", Wording::computed(std::to_string(all))},
+                              {"rows", is_one ? phrasing_.scope(range->subject, false) : range->scope},
+                              {"names", phrasing_.list(names)}}));
+}
+
+void Execution::count(const Step& step) {
+  const std::optional<Range> range = range_of(step);
+  if (!range) return;
+  const auto& [collection, filters, rows] = range->subject;
+  const Filter* name = range->subject.name();
+  // "How many Fenwicks are there?" does not ask for a number of rows.
+  if (step.asked.empty() && name != nullptr && !name->match.is_partial) return decline(Abstention::kNotSure, "not_sure");
+  if (step.asked.empty()) {
+    if (rows.count() == 1) return list(step);
+    cite_rows(*collection, filters.empty() || collection->is_table() || filters[0].route.link != nullptr
+                               ? collection->names() : *filters[0].route.column, rows);
+    return reply_.say(
+        phrasing_.reply("count", {{"count", Wording::computed(std::to_string(rows.count()))}, {"rows", range->scope}}));
+  }
+  const std::vector<Route> routes = catalogue_.routes(*collection, step.asked[0].column);
+  if (routes.empty()) return decline({Miss::kNoSuchColumn, step.asked[0].column});
+  const Column& column = *routes[0].column;
+  if (routes.size() > 1 || routes[0].link != nullptr || column.type != Type::kText)
+    return decline(Abstention::kNotSure, "not_sure");
+  RowBits is_seen(catalogue_.values().size());
+  std::vector<Wording> values;
+  for (const Column::Entry& entry : column.entries) {
+    if (entry.value < 0 || !rows[entry.row] || is_seen.test_set(entry.value) || values.size() > kMostNames) continue;
+    const bool is_whole_cell = column.of(entry.row).size() == 1;
+    values.push_back(is_whole_cell ? phrasing_.value(*collection, column, entry.row)
+                                   : Wording(catalogue_.values().key(entry.value), {collection->kind, entry.item}));
+  }
+  if (values.empty()) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column.name}, {"name", range->scope}});
+  if (values.size() > kMostNames) values.back() = phrasing_.reply("others");
+  reply_.all_rows += static_cast<int64_t>(rows.count());
+  const Language& language = catalogue_.language();
+  reply_.say(phrasing_.reply("distinct", {{"count", Wording::computed(std::to_string(is_seen.count()))},
+                                          {"columns", values.size() > 1 ? language.plural(column.name) : column.name},
+                                          {"rows", range->scope},
+                                          {"values", phrasing_.list(values)}}));
+}
+
+// It declines unless each row that was named has an amount there.
+const Column* Execution::column_to_compute(const Step& step, const Range& range) {
+  const Collection& collection = *range.subject.collection;
+  const std::vector<Route> routes = catalogue_.routes(collection, step.asked[0].column, step.asked[0].link);
+  if (routes.empty()) {
+    decline({Miss::kNoSuchColumn, step.asked[0].column});
+    return nullptr;
+  }
+  const Column& column = *routes[0].column;
+  const bool is_extreme = step.verb == Verb::kLowest || step.verb == Verb::kHighest;
+  const bool is_usable = routes.size() == 1 && routes[0].link == nullptr &&
+                         (is_extreme ? column.is_ordered() : column.type == Type::kAmount);
+  const auto lacks_it = [&](int32_t row) {
+    return column.of(row).empty() || std::isnan(column.amounts[column.place_of(column.of(row)[0])]);
+  };
+  const std::vector<int32_t> named = first_rows(range.subject.rows, range.scope.empty() ? kMostNames : 0);
+  if (is_usable && std::ranges::none_of(named, lacks_it)) return &column;
+  // The cells themselves are the next best thing, but no answer.
+  const bool had_fact = reply_.has_fact;
+  for (const int32_t row : named) tell(collection, row, routes);
+  reply_.has_fact = had_fact;
+  if (!is_usable || !reply_.first_reason) decline(Abstention::kNotSure, named.empty() ? "not_sure" : "cannot_compute");
+  return nullptr;
+}
+
+void Execution::find_extreme(const Step& step) {
+  const std::optional<Range> range = range_of(step);
+  const Column* column = range ? column_to_compute(step, *range) : nullptr;
+  if (!range || column == nullptr) return;
+  const auto& [collection, filters, rows] = range->subject;
+  const double direction = step.verb == Verb::kLowest ? 1 : -1;
+  double best = std::numeric_limits<double>::infinity();
+  std::vector<int32_t> winners;
+  size_t known = 0;
+  for_each_amount(*column, rows, [&](const Column::Entry& entry, double amount) {
+    ++known;
+    if (direction * amount > best) return;
+    if (direction * amount < std::exchange(best, direction * amount)) winners.clear();
+    if (winners.size() <= kMostNames) winners.push_back(entry.row);
+  });
+  if (winners.empty()) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+
+  std::vector<Wording> names;
+  for (const int32_t row : winners) names.push_back(phrasing_.distinct_name(*collection, row, winners));
+  if (names.size() > kMostNames) names.back() = phrasing_.reply("others");
+  cite_rows(*collection, *column, rows);
+  const std::string degree = fmt::format("{}{}", step.verb == Verb::kLowest ? "low" : "high", rows.count() == 2 ? "er" : "est");
+  const bool are_all_equal = winners.size() > 1 && winners.size() == rows.count();
+  const Wording claim = phrasing_.reply(winners.size() > 1 ? "extremes" : "extreme",
+                                        {{"names", phrasing_.list(names)},
+                                         {"most", Wording::computed(phrasing_.degree(*column, are_all_equal ? "same" : degree))},
+                                         {"value", phrasing_.value(*collection, *column, winners[0])}});
+  reply_.say(range->scope.empty() ? claim : phrasing_.reply("among", {{"rows", range->scope}, {"claim", claim}}));
+  if (known < rows.count()) reply_.say(phrasing_.reply("some_empty", {{"column", column->name}}));
+  for (const int32_t row : step.asked.size() > 1 ? winners : std::vector<int32_t>())
+    tell(*collection, row, std::span(step.asked).subspan(1));
+}
+
+void Execution::add_up(const Step& step) {
+  const std::optional<Range> range = range_of(step);
+  const Column* column = range ? column_to_compute(step, *range) : nullptr;
+  if (!range || column == nullptr) return;
+  const auto& [collection, filters, rows] = range->subject;
+  // Two of one thing, or a thing that was several rows, would give a sum of something else.
+  if ((step.subjects.size() > 1 && step.verb != Verb::kAverage && rows.count() != step.subjects.size()) ||
+      (step.verb == Verb::kDifference && step.subjects.size() != 2))
+    return decline(Abstention::kNotSure, "not_sure");
+  if (rows.count() == 1) return tell(*collection, first_rows(rows, 1)[0], step.asked);
+  long double sum = 0;
+  size_t known = 0;
+  const Column::Entry* example = nullptr;
+  for_each_amount(*column, rows, [&](const Column::Entry& entry, double amount) {
+    sum = step.verb == Verb::kDifference && known == 1 ? std::abs(sum - amount) : sum + amount;
+    example = known++ == 0 ? &entry : example;
+  });
+  if (example == nullptr) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+  const bool is_average = step.verb == Verb::kAverage;
+  std::vector<Wording> names;
+  for (const int32_t row : first_rows(rows, range->scope.empty() ? kMostNames : 0)) names.push_back(phrasing_.name(*collection, row));
+  cite_rows(*collection, *column, rows);
+  reply_.say(phrasing_.reply(
+      is_average ? "average" : (step.verb == Verb::kTotal ? "total" : "difference"),
+      {{"column", column->name},
+       {"rows", names.empty() ? phrasing_.reply("all", {{"rows", range->scope}}) : phrasing_.list(names)},
+       {"value", phrasing_.amount(*column, static_cast<double>(is_average ? sum / known : sum),
+                                  catalogue_.text_of(*example), is_average ? 2 : 0)}}));
+  if (known < rows.count()) reply_.say(phrasing_.reply("some_empty", {{"column", column->name}}));
+}
+
+}  // namespace polymath::lookup

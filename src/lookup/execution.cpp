@@ -1,0 +1,230 @@
+#include "lookup/execution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace polymath::lookup {
+namespace {
+
+/// Past so many rows, a question about each gets a question back.
+constexpr size_t kMostRowsTold = 8;
+constexpr size_t kFactsAbout = 4;
+
+bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
+
+}  // namespace
+
+Reply Execution::run(const Lookup& lookup) {
+  reply_ = {};
+  if (leaves_words_out(lookup)) {
+    decline(Abstention::kNotSure, "not_sure");
+  } else {
+    for (const Step& step : lookup) run(step);
+  }
+  return std::move(reply_);
+}
+
+void Execution::run(const Step& step) {
+  switch (step.verb) {
+    case Verb::kShow:
+    case Verb::kAbout:
+    case Verb::kCheck:
+      if (step.subjects.empty() && !quote_answer(question_.last().text, pages_.general()))
+        decline(Abstention::kAmbiguous, "which_thing");
+      for (const Clauses& clauses : step.subjects) show(step, clauses);
+      return;
+    case Verb::kList:
+      return list(step);
+    case Verb::kCount:
+      return count(step);
+    case Verb::kLowest:
+    case Verb::kHighest:
+      return compare_pages(step) ? void() : find_extreme(step);
+    case Verb::kTotal:
+    case Verb::kAverage:
+    case Verb::kDifference:
+      return add_up(step);
+    case Verb::kRead:
+      return read(step);
+    case Verb::kGreet:
+      return reply_.say(phrasing_.reply("greeting"));
+    case Verb::kThank:
+      return reply_.say(phrasing_.reply("welcome"));
+    case Verb::kLeave:
+      return reply_.say(phrasing_.reply("farewell"));
+    case Verb::kTalk:
+      return decline(Abstention::kOffTopic, "off_topic");
+    case Verb::kPass:
+      return decline(Abstention::kNotSure, "not_sure");
+  }
+}
+
+void Execution::decline(Abstention why, std::string_view key, const Slots& slots) {
+  reply_.decline(why, phrasing_.reply(key, slots));
+}
+
+void Execution::decline(const Miss& miss) {
+  if (miss.kind == Miss::kUnclear) return decline(Abstention::kNotSure, "not_sure");
+  // The model cannot know whether a table or a page has a thing.
+  if (quote_answer(question_.last().text, pages_.about(miss.words))) return;
+  if (!is_capitalized(miss.words) && quote_answer(question_.last().text, pages_.general())) return;
+  const bool is_thing = miss.kind == Miss::kNoSuchThing;
+  decline(is_thing ? Abstention::kNoSuchThing : Abstention::kNoSuchColumn, is_thing ? "no_thing" : "no_column",
+          {{"words", miss.words}});
+}
+
+// A count or an extreme without one of the question's conditions would be wrong, and would not look it.
+bool Execution::leaves_words_out(const Lookup& lookup) const {
+  if (std::ranges::none_of(lookup, is_over_many_rows)) return false;
+  const std::string used = " " + key_of(to_text(lookup)) + " ";
+  const Question::Line& line = question_.last();
+  const auto is_unused = [&](ByteRange bytes) {
+    return std::ranges::none_of(words_in(slice(line.text, bytes)), [&](const TextWord& word) {
+      return used.find(" " + word.key + " ") != std::string::npos;
+    });
+  };
+  const auto is_condition = [&](const SaidName& name) {
+    return is_unused(name.bytes) && catalogue_.holders_of(name.value).front().collection->kind != Hit::kPassages &&
+           std::ranges::none_of(catalogue_.collections(), [&](const Collection& collection) {
+             return catalogue_.is_noun_for(collection, slice(line.text, name.bytes));
+           });
+  };
+  return std::ranges::any_of(line.names, is_condition) || std::ranges::any_of(line.words, [&](const TextWord& word) {
+           return has_digit(word.key) && is_unused(word.bytes);
+         });
+}
+
+std::optional<Subject> Execution::select(const Clauses& clauses, const Clauses& asked, bool wants_one) {
+  auto found = selector_.select(clauses, asked, wants_one);
+  if (auto* subject = std::get_if<Subject>(&found)) return std::move(*subject);
+  decline(std::get<Miss>(found));
+  return std::nullopt;
+}
+
+std::vector<int32_t> Execution::rows_to_tell(const Subject& subject) {
+  const std::vector<int32_t> rows = first_rows(subject.rows, kMostRowsTold + 1);
+  if (rows.empty()) decline(Abstention::kNoSuchThing, "none", {{"rows", phrasing_.scope(subject, true)}});
+  if (rows.size() <= (subject.name() != nullptr ? 1 : kMostRowsTold)) return rows;
+  if (subject.filters.empty() && quote_answer(question_.last().text, pages_.general())) return {};
+  std::vector<Wording> names;
+  for (const int32_t row : rows) names.push_back(phrasing_.distinct_name(*subject.collection, row, rows));
+  if (names.size() > kMostRowsTold) names.back() = phrasing_.reply("another");
+  decline(Abstention::kAmbiguous, "which", {{"names", phrasing_.list(names, "or")}});
+  return {};
+}
+
+void Execution::show(const Step& step, const Clauses& clauses) {
+  if (step.verb == Verb::kAbout && clauses.size() == 1) {
+    // A maker's page says more of it than a list of its products.
+    const auto found = selector_.select(clauses, {}, /*wants_one=*/true);
+    const auto* subject = std::get_if<Subject>(&found);
+    const std::vector<int32_t> page = pages_.titled(clauses[0].value);
+    if (!page.empty() && (subject == nullptr || subject->name() == nullptr))
+      return quote(std::span(page).first(std::min<size_t>(page.size(), 3)));
+    if (subject != nullptr && subject->name() == nullptr && subject->rows.count() > 1)
+      return list({Verb::kList, {}, {clauses}});
+  }
+  const std::optional<Subject> subject = select(clauses, step.asked, /*wants_one=*/true);
+  if (!subject) return;
+  const Collection& collection = *subject->collection;
+  const auto is_lacking = [&](const Clause& clause) {
+    return catalogue_.routes(collection, clause.column, clause.link).empty();
+  };
+  if (step.verb == Verb::kShow && subject->rows.count() > 1 && std::ranges::all_of(step.asked, is_lacking)) {
+    if (!quote_answer(question_.last().text, pages_.about(clauses[0].value)))
+      decline({Miss::kNoSuchColumn, step.asked[0].column});
+    return;
+  }
+  for (const int32_t row : rows_to_tell(*subject)) {
+    if (step.verb == Verb::kShow) tell(collection, row, step.asked);
+    if (step.verb == Verb::kAbout) describe(collection, row);
+    if (step.verb == Verb::kCheck) check(collection, row, step.asked);
+  }
+}
+
+void Execution::tell(const Collection& collection, int32_t row, std::span<const Clause> asked) {
+  std::vector<Route> routes;
+  std::vector<std::string> lacking;
+  for (const Clause& clause : asked) {
+    const std::vector<Route> own = catalogue_.routes(collection, clause.column, clause.link);
+    if (own.empty()) lacking.push_back(clause.column);
+    std::ranges::copy_if(own, std::back_inserter(routes),
+                         [&](const Route& route) { return std::ranges::count(routes, route) == 0; });
+  }
+  tell(collection, row, routes);
+  const std::string name = phrasing_.name(collection, row).text();
+  if (lacking.empty() || quote_answer(question_.last().text, pages_.about(name)) ||
+      quote_answer(question_.last().text, pages_.general()))
+    return;
+  for (const std::string& column : lacking)
+    decline(Abstention::kNoSuchColumn, "no_column_of", {{"column", column}, {"name", name}});
+}
+
+void Execution::tell(const Collection& collection, int32_t row, const std::vector<Route>& routes) {
+  // A linked row's fact makes sense only after the link.
+  std::vector<const Column*> columns;
+  for (const auto& [column, link] : routes) {
+    const Column* own = link != nullptr ? link : column;
+    if (std::ranges::count(columns, own) == 0 && own != &collection.names()) columns.push_back(own);
+  }
+  if (columns.empty() && !routes.empty()) return describe(collection, row);
+  const auto empty = std::ranges::stable_partition(
+      columns, [&](const Column* column) { return !phrasing_.value(collection, *column, row).empty(); });
+  const bool had_fact = reply_.has_fact;
+  for (Wording& sentence : phrasing_.facts(collection, row, {columns.begin(), empty.begin()}))
+    reply_.say(std::move(sentence));
+  if (std::ranges::all_of(routes, &Route::link)) reply_.has_fact = had_fact;
+  for (const Column* column : empty) {
+    decline(Abstention::kEmptyCell, "empty_cell",
+            {{"column", column->name}, {"name", phrasing_.name(collection, row).text()}});
+  }
+  for (const Column* link : std::ranges::subrange(columns.begin(), empty.begin())) {
+    std::vector<Route> beyond;
+    for (const Route& route : routes) {
+      if (route.link == link) beyond.push_back({route.column});
+    }
+    for (const Column::Entry& entry : beyond.empty() ? std::span<const Column::Entry>() : link->of(row)) {
+      if (const int32_t target = link->targets[link->place_of(entry)]; target >= 0) {
+        tell(*link->target, target, beyond);
+      } else {
+        decline(Abstention::kEmptyCell, "empty_cell",
+                {{"column", beyond[0].column->name}, {"name", std::string(catalogue_.text_of(entry))}});
+      }
+    }
+  }
+}
+
+void Execution::describe(const Collection& collection, int32_t row) {
+  std::vector<const Column*> columns;
+  for (const Column& column : collection.columns) {
+    if (&column != &collection.names() && !is_label(column, catalogue_.language()) &&
+        !phrasing_.value(collection, column, row).empty() && columns.size() < kFactsAbout)
+      columns.push_back(&column);
+  }
+  if (columns.empty()) reply_.say(phrasing_.reply("found", {{"name", phrasing_.name(collection, row)}}));
+  for (Wording& sentence : phrasing_.facts(collection, row, columns)) reply_.say(std::move(sentence));
+}
+
+void Execution::check(const Collection& collection, int32_t row, const Clauses& asked) {
+  std::vector<Route> routes;
+  bool holds = true;
+  for (const Clause& clause : asked) {
+    const auto found = selector_.compare(collection, clause);
+    const auto* filter = std::get_if<Filter>(&found);
+    // An unknown value may be another word for the cell's, so the cell is given without a yes or no.
+    if (filter == nullptr) return tell(collection, row, asked);
+    Filter opposite = *filter;
+    opposite.sign = filter->sign == Sign::kUnequal ? Sign::kEqual : Sign::kUnequal;
+    Filter same = *filter;
+    same.sign = filter->sign == Sign::kUnequal ? Sign::kUnequal : Sign::kEqual;
+    routes.push_back(filter->route);
+    if (!same.rows(collection)[row] && !opposite.rows(collection)[row]) return tell(collection, row, routes);
+    holds = holds && filter->rows(collection)[row];
+  }
+  const Wording before = std::exchange(reply_.wording, {});
+  tell(collection, row, routes);
+  const Wording facts = std::exchange(reply_.wording, before);
+  reply_.say(phrasing_.reply(holds ? "yes" : "no", {{"facts", facts}}));
+}
+
+}  // namespace polymath::lookup

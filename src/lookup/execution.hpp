@@ -1,0 +1,68 @@
+#pragma once
+
+#include "lookup/pages.hpp"
+#include "lookup/phrasing.hpp"
+
+namespace polymath::lookup {
+
+/// Runs lookups for one question, and words what they find. The arguments must outlive it.
+class Execution {
+ public:
+  Execution(const Catalogue& catalogue, const Pages& pages, const Voice& voice, const Question& question,
+            const Reader& reader)
+      : catalogue_(catalogue),
+        pages_(pages),
+        question_(question),
+        reader_(reader),
+        selector_(catalogue, question),
+        phrasing_(catalogue, voice) {}
+
+  Reply run(const Lookup& lookup);
+
+ private:
+  /// The rows of all of a step's subjects.
+  struct Range {
+    Subject subject;
+    Wording scope;  ///< empty if the rows were named
+  };
+
+  void run(const Step& step);
+  void decline(Abstention why, std::string_view key, const Slots& slots = {});
+  void decline(const Miss& miss);
+  bool leaves_words_out(const Lookup& lookup) const;
+
+  // One row at a time.
+  std::optional<Subject> select(const Clauses& clauses, const Clauses& asked, bool wants_one);
+  std::vector<int32_t> rows_to_tell(const Subject& subject);
+  void show(const Step& step, const Clauses& clauses);
+  void tell(const Collection& collection, int32_t row, std::span<const Clause> asked);
+  void tell(const Collection& collection, int32_t row, const std::vector<Route>& routes);
+  void describe(const Collection& collection, int32_t row);
+  void check(const Collection& collection, int32_t row, const Clauses& asked);
+
+  // Many rows.
+  std::optional<Range> range_of(const Step& step);
+  const Column* column_to_compute(const Step& step, const Range& range);
+  void cite_rows(const Collection& collection, const Column& column, const RowBits& rows);
+  void list(const Step& step);
+  void count(const Step& step);
+  void find_extreme(const Step& step);
+  void add_up(const Step& step);
+
+  // Documents.
+  void read(const Step& step);
+  bool compare_pages(const Step& step);
+  std::vector<int32_t> sentences_about(const Step& step, const Clauses& clauses, std::string& name);
+  bool quote_answer(std::string_view question, std::span<const int32_t> among);
+  void quote(std::span<const int32_t> sentences);
+
+  const Catalogue& catalogue_;
+  const Pages& pages_;
+  const Question& question_;
+  const Reader& reader_;
+  Selector selector_;
+  Phrasing phrasing_;
+  Reply reply_;
+};
+
+}  // namespace polymath::lookup

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a model writes in place of an answer, such as "lowest price | kettles & stock > 5". docs/lookups.md
+// has the notation. Values stand in the user's own words, so that code decides what they are, if anything.
+namespace polymath::lookup {
+
+enum class Verb : uint8_t {
+  kShow, kAbout, kList, kCount, kLowest, kHighest, kTotal, kAverage, kDifference, kCheck,
+  kRead, kGreet, kThank, kLeave, kTalk, kPass
+};
+
+enum class Sign : uint8_t { kNone, kEqual, kUnequal, kLess, kAtMost, kMore, kAtLeast };
+
+/// A column, a value, or the two with a sign between them.
+struct Clause {
+  std::string column;
+  std::string link;  ///< the column that leads to it, if that was said
+  Sign sign = Sign::kNone;
+  std::string value;
+
+  bool operator==(const Clause&) const = default;
+};
+
+using Clauses = std::vector<Clause>;
+
+struct Step {
+  Verb verb;
+  Clauses asked;
+  std::vector<Clauses> subjects;  ///< each is the rows that meet all its clauses
+
+  bool operator==(const Step&) const = default;
+};
+
+using Lookup = std::vector<Step>;
+
+std::string to_text(const Lookup& lookup);
+std::string to_text(const Clauses& clauses);
+std::string to_text(const std::vector<Clauses>& subjects);
+
+/// Which words a lookup may hold. `is_whole` is false for the last ones of a text that may go on.
+struct Wordlist {
+  std::function<bool(std::string_view words, bool is_whole)> is_column = [](auto...) { return true; };
+  std::function<bool(std::string_view words, bool is_whole)> is_value = is_column;
+};
+
+std::optional<Lookup> parse_lookup(std::string_view text, const Wordlist& words = {});
+/// Whether more text can make it one.
+bool begins_lookup(std::string_view text, const Wordlist& words);
+
+}  // namespace polymath::lookup

@@ -1,0 +1,207 @@
+#include "lookup/phrasing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.hpp"
+#include "text/amounts.hpp"
+
+namespace polymath::lookup {
+namespace {
+
+bool is_bare_number(std::string_view cell) {
+  const std::optional<Amount> amount = parse_amount(cell);
+  return amount && amount->number.size() == cell.size();
+}
+
+std::string unit_after(const Column& column, std::string_view cell) {
+  if (column.heading_unit.empty() || !is_bare_number(cell)) return "";
+  std::string unit = column.heading_unit;
+  if (is_currency(unit) && unit.size() == 3)
+    std::ranges::transform(unit, unit.begin(), [](char byte) { return byte >= 'a' ? byte - ('a' - 'A') : byte; });
+  return (unit == "%" ? "" : " ") + unit;
+}
+
+}  // namespace
+
+std::string voice_key(const Collection& collection, const Column& column, std::string_view cell) {
+  // "costs {value} euros" does not suit a cell that has since gained its own currency.
+  return fmt::format("{}.{}{}", collection.noun, column.heading, is_bare_number(cell) ? " #" : "");
+}
+
+Wording Phrasing::reply(std::string_view key, const Slots& slots) const {
+  return fill(catalogue_.language().line(fmt::format("replies.{}", key)), slots);
+}
+
+Wording Phrasing::list(const std::vector<Wording>& items, std::string_view last) const {
+  if (items.size() < 2) return items.empty() ? Wording() : items[0];
+  Wording most = items[0];
+  for (size_t index = 1; index + 1 < items.size(); ++index) most = reply("comma", {{"a", most}, {"b", items[index]}});
+  return reply(last, {{"a", most}, {"b", items.back()}});
+}
+
+Wording Phrasing::name(const Collection& collection, int32_t row) const {
+  const auto names = collection.names().of(row);
+  if (names.empty()) return reply("unnamed", {{"row", collection.noun}});
+  return {catalogue_.text_of(names[0]), {collection.kind, names[0].item}};
+}
+
+Wording Phrasing::distinct_name(const Collection& collection, int32_t row, std::span<const int32_t> others) const {
+  const auto differs_in = [&](const Column& column, int32_t other) {
+    return other == row || value(collection, column, other).text() != value(collection, column, row).text();
+  };
+  std::vector<int32_t> namesakes(others.begin(), others.end());
+  std::erase_if(namesakes, [&](int32_t other) { return differs_in(collection.names(), other); });
+  const Column* best = nullptr;
+  const auto merit = [&](const Column& column) {
+    return std::pair(std::ranges::count_if(namesakes, [&](int32_t other) { return differs_in(column, other); }),
+                     !has_digit(value(collection, column, row).text()));
+  };
+  for (const Column& column : collection.columns) {
+    if (!column.of(row).empty() && (best == nullptr || merit(column) > merit(*best))) best = &column;
+  }
+  if (namesakes.empty() || best == nullptr) return name(collection, row);
+  return reply("namesake", {{"name", name(collection, row)}, {"value", value(collection, *best, row)}});
+}
+
+Wording Phrasing::value(const Collection& collection, const Column& column, int32_t row) const {
+  constexpr size_t kMostValues = 20;
+  std::vector<Wording> values;
+  int32_t last = -1;
+  for (const Column::Entry& entry : column.of(row)) {
+    const std::string_view text = catalogue_.text_of(entry);
+    if (std::exchange(last, entry.item) == entry.item || catalogue_.language().is_in("unknown", key_of(text)) ||
+        text == "-")
+      continue;
+    if (values.size() == kMostValues) {
+      values.push_back(reply("others"));
+      break;
+    }
+    const int32_t target = column.target != nullptr ? column.targets[column.place_of(entry)] : -1;
+    const bool is_id = target >= 0 && key_of(name(*column.target, target).text()) != key_of(text);
+    values.push_back(is_id ? name(*column.target, target) : Wording(text, {collection.kind, entry.item}));
+    values.back() += unit_after(column, text);
+  }
+  return list(values);
+}
+
+std::optional<std::string_view> Phrasing::pattern(const Column& column, std::string_view key) const {
+  const auto lines = catalogue_.language().lines(fmt::format("meanings.{}.{}", column.meaning, key));
+  if (!column.is_plain || lines.empty() || !suits(column, catalogue_.language())) return std::nullopt;
+  return lines.back();
+}
+
+std::optional<Wording> Phrasing::predicate(const Collection& collection, const Column& column, int32_t row) const {
+  const Language& language = catalogue_.language();
+  const Wording cell = value(collection, column, row);
+  if (column.type != Type::kFlag) {
+    const auto says = pattern(column, "says");
+    const std::string article = language.line(language.is_in("vowels", key_of(cell.text()).substr(0, 1)) ? "replies.an" : "replies.a");
+    return says ? std::optional(fill(*says, {{"value", cell}, {"a", article}})) : std::nullopt;
+  }
+  const Column::Entry& entry = column.of(row).front();
+  const bool is_yes = column.amounts[column.place_of(entry)] > 0;
+  const auto is_ending = [&](std::string_view ending) { return column.name.ends_with(ending); };
+  const bool is_adjective = std::ranges::any_of(language.items("words.adjectives"), is_ending);
+  const auto says = pattern(column, is_yes ? "says_yes" : "says_no");
+  const Wording words = says ? Wording(std::string(*says))
+                             : reply(fmt::format("{}{}", is_adjective ? "is" : "has", is_yes ? "" : "_not"),
+                                     {{"column", column.name}});
+  return Wording(words.text(), {collection.kind, entry.item});
+}
+
+std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
+                                     std::span<const Column* const> columns) const {
+  // A head or a title stands in the fact's own evidence.
+  const Wording subject = collection.is_table() ? name(collection, row) : Wording(name(collection, row).text());
+  std::vector<Wording> sentences, predicates;
+  for (const Column* column : columns) {
+    const Wording cell = value(collection, *column, row);
+    const Slots slots = {{"name", subject}, {"column", column->name}, {"value", cell}};
+    const auto voiced = voice_.find(voice_key(collection, *column, cell.pieces.front().text));
+    if (voiced != voice_.end() && cell.pieces.size() == 1) {
+      sentences.push_back(fill(voiced->second, slots));
+    } else if (auto words = predicate(collection, *column, row)) {
+      predicates.push_back(std::move(*words));
+    } else {
+      const bool is_plural = catalogue_.language().singular(column->name) != column->name;
+      const bool is_count = is_plural && is_bare_number(cell.text());
+      sentences.push_back(reply(is_count ? "fact_count" : (is_plural ? "facts" : "fact"), slots));
+    }
+  }
+  if (!predicates.empty())
+    sentences.insert(sentences.begin(), reply("sentence", {{"name", subject}, {"says", list(predicates)}}));
+  return sentences;
+}
+
+// As the catalogue has it, where the words mean one value.
+std::string Phrasing::spelling(const Filter& filter) const {
+  if (filter.match.values.size() != 1) return filter.said;
+  const auto entry = std::ranges::find(filter.route.column->entries, filter.match.values[0], &Column::Entry::value);
+  const std::string_view cell = catalogue_.text_of(*entry);
+  return std::string(key_of(cell) == catalogue_.values().key(entry->value) ? cell : catalogue_.values().key(entry->value));
+}
+
+Wording Phrasing::condition(const Filter& filter) const {
+  const Column& column = *filter.route.column;
+  const bool is_linked_name = filter.route.link != nullptr && &column == &filter.route.link->target->names();
+  const Column& named = is_linked_name ? *filter.route.link : column;
+  Slots slots = {{"column", named.name}, {"value", spelling(filter)}};
+  if (column.type == Type::kFlag) return reply(filter.amount > 0 ? "with_yes" : "with_no", slots);
+  if (filter.match.values.size() > 1 && filter.sign == Sign::kEqual) return reply("with_part", slots);
+  if (const auto own = pattern(named, "scope"); own && filter.sign == Sign::kEqual) return fill(*own, slots);
+  if (column.type == Type::kAmount) {
+    const auto known = std::ranges::find_if(column.amounts, [](double each) { return !std::isnan(each); });
+    const std::string_view example = catalogue_.text_of(column.entries[known - column.amounts.begin()]);
+    slots["value"] = amount(column, filter.amount, example).text();
+  }
+  constexpr std::array kKeys = {"", "with", "with_other", "with_less", "with_at_most", "with_more", "with_at_least"};
+  return reply(kKeys.at(static_cast<size_t>(filter.sign)), slots);
+}
+
+Wording Phrasing::scope(const Subject& subject, bool is_plural) const {
+  std::string noun = subject.collection->noun;
+  Wording conditions;
+  for (const Filter& filter : subject.filters) {
+    const bool is_noun = filter.sign == Sign::kEqual && filter.match.values.size() == 1 &&
+                         filter.route.link == nullptr && pattern(*filter.route.column, "is_noun");
+    if (is_noun && noun == subject.collection->noun) {
+      noun = spelling(filter);
+    } else {
+      (conditions += std::string(" ")) += condition(filter);
+    }
+  }
+  const Language& language = catalogue_.language();
+  return Wording(is_plural ? language.plural(noun) : language.singular(noun)) += conditions;
+}
+
+std::string Phrasing::degree(const Column& column, std::string_view key) const {
+  const Language& language = catalogue_.language();
+  const bool is_count = column.type == Type::kAmount && language.singular(column.name) != column.name;
+  const std::string_view kind = is_count ? "count" : (column.type == Type::kAmount ? "amount" : "time");
+  return reply(fmt::format("{}_{}", key, kind), {{"column", column.name}}).text();
+}
+
+Wording Phrasing::amount(const Column& column, double amount, std::string_view example, int more_decimals) const {
+  const std::optional<Amount> written = parse_amount(example);
+  const std::string_view digits = written ? slice(example, written->number) : "";
+  const char mark = written && written->decimal_mark == ',' ? ',' : '.';
+  const size_t point = written && written->decimal_mark != 0 ? digits.rfind(mark) : std::string_view::npos;
+  int decimals = point != std::string_view::npos ? static_cast<int>(digits.size() - point - 1) : 0;
+  // No digit of a sum is lost to an example that has fewer.
+  const int most = more_decimals > 0 ? std::max(decimals, more_decimals) : 6;
+  const auto is_exact = [&] { return std::abs(std::remainder(amount * std::pow(10, decimals), 1)) < 1e-4; };
+  while (decimals < most && !is_exact()) ++decimals;
+  std::string text = fmt::format("{:.{}f}", amount, decimals);
+  std::ranges::replace(text, '.', mark);
+  if (written && written->has_currency()) {
+    text = fmt::format("{}{}{}", example.substr(0, written->number.begin), text, example.substr(written->number.end));
+  } else {
+    text += column.heading_unit.empty() && !column.unit.empty() ? " " + column.unit : unit_after(column, text);
+  }
+  return Wording::computed(text);
+}
+
+}  // namespace polymath::lookup
