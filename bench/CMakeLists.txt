@@ -3,3 +3,6 @@ target_link_libraries(polymath-bench PRIVATE polymath::cli polymath::inference)
 
 add_executable(polymath-retrieval-bench retrieval.cpp)
 target_link_libraries(polymath-retrieval-bench PRIVATE polymath::samples)
+
+add_executable(polymath-lookup-bench lookups.cpp)
+target_link_libraries(polymath-lookup-bench PRIVATE polymath::lookup)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from timing import BUILD, ROOT
 
-CONFIGURATIONS = {"Weave": "default", "MSKE-Dialog": "mske-small", "KoK-HAN": "kokhan-crosswoz"}
+CONFIGURATIONS = {"Weave": "weave", "MSKE-Dialog": "mske-small", "KoK-HAN": "kokhan-crosswoz"}
 TIMED = {"MSKE-Dialog": "mske-paper", "KoK-HAN": "kokhan-crosswoz"}
 TUNED = "train.kernels=tuned"
 GPU_PATHS = (

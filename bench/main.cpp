@@ -8,10 +8,12 @@
 #include "bench/lm_checks.hpp"
 #include "bench/twin_batches.hpp"
 #include "cli/arguments.hpp"
+#include "common/lines.hpp"
 #include "common/stopwatch.hpp"
 #include "configuration/configuration.hpp"
 #include "decoding/search.hpp"
 #include "distributed/world.hpp"
+#include "evaluation/questions.hpp"
 #include "sharding/pack.hpp"
 
 namespace polymath::bench {
@@ -124,10 +126,27 @@ void time_search(World& world, Arguments& arguments) {
   fmt::print("{}\n", JsonObject().add("model_seconds", in_model).add("seconds", in_all).text());
 }
 
+/// Reads an answer a line, each a JSON string. Any apology counts as abstaining.
+void mark_answers(World& /*world*/, Arguments& arguments) {
+  Path file;
+  arguments.required("questions", "FILE.jsonl", file, "what was asked").parse();
+  const std::vector<Question> questions = read_questions({file});
+  Marks marks(file.string());
+  LineReader lines = LineReader::of_standard_input();
+  for (const Question& question : questions) {
+    const JsonDocument line(lines.next().value_or(""), "an answer");
+    const std::string& text = line.root().string();
+    Answer answer(Context(), is_a_refusal(text) ? std::optional(Abstention::kNotSure) : std::nullopt);
+    answer.text = text;
+    marks.add(question, answer);
+  }
+  fmt::print("{}", marks.to_text());
+}
+
 ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
   const std::string command = words.empty() ? "" : words.front();
   const std::map<std::string, void (*)(World&, Arguments&)> commands = {{"export", export_for_twin},
-                                                                        {"search", time_search},
+                                                                        {"mark", mark_answers}, {"search", time_search},
                                                                         {"tokenize", tokenize},
                                                                         {"differentiate", differentiate},
                                                                         {"sequences", list_sequences}};

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <ctime>
 #include <functional>
 
+#include "bench/synthetic.hpp"
 #include "common/errors.hpp"
 #include "common/hash.hpp"
 #include "knowledge/store_builder.hpp"
@@ -23,19 +23,6 @@ struct Scenario {
   std::string_view name;
   std::function<std::string(int64_t item)> question;
 };
-
-/// Of the processor, so that other work on the machine matters less.
-double milliseconds() { return 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
-std::string word_of(uint64_t key) {
-  Random random(key);
-  std::string word;
-  for (int syllable = 0; syllable < 5; ++syllable)
-    word += {"bdgklmnprstvz"[random.below(13)], "aeiou"[random.below(5)]};
-  return word;
-}
-
-std::string name_of(int64_t item) { return word_of(item) + (item % 2 == 0 ? " Inn" : " Lodge"); }
 
 void make_rows(int64_t count, KnowledgeSink& sink) {
   Random random(1);

@@ -12,6 +12,8 @@ add_library(tests-without-torch OBJECT
   knowledge/revision_test.cpp
   knowledge/table_test.cpp
   knowledge/triples_test.cpp
+  lookup/drills_test.cpp
+  lookup/lookup_test.cpp
   report/report_test.cpp
   retrieval/ranking_test.cpp
   retrieval/retrieval_test.cpp
@@ -19,12 +21,13 @@ add_library(tests-without-torch OBJECT
   runs/schedule_test.cpp
   samples/detokenizer_test.cpp
   samples/encoding_test.cpp
+  samples/last_check_test.cpp
   samples/prompt_test.cpp
   samples/respelling_test.cpp
   sharding/sharding_test.cpp
   text/text_test.cpp
   text/values_test.cpp)
-target_link_libraries(tests-without-torch PUBLIC polymath::report GTest::gmock_main)
+target_link_libraries(tests-without-torch PUBLIC polymath::drills polymath::report GTest::gmock_main)
 
 add_executable(unit-tests
   decoding/consensus_test.cpp

@@ -2,8 +2,11 @@
 #include "common/signals.hpp"
 #include "inference/batch_jobs.hpp"
 #include "inference/export.hpp"
+#include "lookup/language.hpp"
+#include "models/model.hpp"
 #include "report/reporter.hpp"
 #include "serving/chat.hpp"
+#include "sharding/pack.hpp"
 #include "training/trainer.hpp"
 
 // The commands that run a model, and so need LibTorch.
@@ -16,6 +19,22 @@ Arguments& add_run_options(Arguments& arguments, RunOptions& options) {
       .repeated("set", "KEY=VALUE", options.overrides,
                 "changes a search key, a data key, the device or the threads");
   return add_knowledge_options(arguments, options.knowledge);
+}
+
+/// The default base knows little but English.
+void refuse_other_language(const Path& path) {
+  const Pack pack(path);
+  if (!pack.lexicon().has_log) return;
+  const auto log = pack.split("train");
+  std::string prose;
+  for (int64_t number = 0; number < std::min<int64_t>(log->dialogues(), 200); ++number) {
+    const auto dialogue = log->dialogue(number);
+    for (const auto& turn : dialogue->turns) (prose += is_spoken(turn.role) ? dialogue->strings[turn.text] : "") += '\n';
+  }
+  if (!lookup::Language(lookup::read_language("en")).is_language_of(prose)) {
+    refuse("{}: its log is not in English, and the default base knows little else. Train with --config weave, set "
+           "model.base to a model of that language, or give --config lm to go on with this one.", path.string());
+  }
 }
 
 constexpr const char* kDataHelp = "a pack, or a JSON Lines file of dialogues";
@@ -49,7 +68,10 @@ ExitStatus train_command(Arguments& arguments) {
     }
     // A run that began under another default resumes as what it is.
     const std::optional<RunIdentity> begun = identity_of_model(RunFolder{files.run});
-    return train(world, Configuration::choose(config, overrides, begun ? begun->model : ""), files);
+    const Configuration configuration = Configuration::choose(config, overrides, begun ? begun->model : "");
+    if (!config && !begun && configuration.keys.to_toml().find(lm::Config().base) != std::string::npos)
+      refuse_other_language(files.pack);
+    return train(world, configuration, files);
   });
 }
 
@@ -143,9 +165,14 @@ ExitStatus report_command(Arguments& arguments) {
         *assistant = loaded->assistant(selection.dataset->shared_pointer());
         return selection;
       };
+      const auto explain = [=](const Sample& sample) {
+        if (!*assistant)
+          *assistant = loaded->assistant(loaded->model().writes_lookups() ? loaded->encoding().shared_pointer() : nullptr);
+        return (*assistant)->explain(sample);
+      };
       return {.open = open,
               .evaluate = [=, &world](const Selection& data) { return evaluate(world, *loaded, data); },
-              .explain = [=](const Sample& sample) { return assistant->value().explain(sample); }};
+              .explain = explain};
     });
     return kFinished;
   });

@@ -30,6 +30,17 @@ Scene::Part Scene::draw_part(std::string_view name) {
     if (words.size() < 2 || language_.is_in("small", words[0].key)) throw Unfit();
     return {words[0].key, words[0].key};
   }
+  if (name == "mentioned") {
+    // A name inside a thing's page, such as a town.
+    const int32_t sentence = pick(desk_.pages.titled(draw_page().term));
+    const std::string_view text = desk_.pages.text_of(sentence);
+    std::vector<lookup::TextWord> words = lookup::words_in(text);
+    const auto is_name = [&](const lookup::TextWord& word) { return lookup::is_capitalized(slice(text, word.bytes)); };
+    const auto first = std::find_if(words.begin() + (words.empty() ? 0 : 1), words.end(), is_name);
+    if (first == words.end()) throw Unfit();
+    const std::string said = spoken(chance(0.3) ? made_up_word() : std::string(slice(text, lookup::bytes_of({first, std::find_if_not(first, words.end(), is_name)}))));
+    return {said, said};
+  }
   if (name != "heading" && name != "keywords") return recall(name);
   const int32_t sentence = pick(desk_.pages.general());
   if (name == "heading") return {fold_case(desk_.pages.heading_of(sentence))};
@@ -86,7 +97,7 @@ std::string Scene::unknown_name() {
 std::string Scene::draw_name(int32_t row) {
   const std::string_view name = desk_.catalogue.text_of(pick(topics_.collection.names().of(row)));
   const std::vector<lookup::TextWord> words = lookup::words_in(name);
-  if (words.size() < 2 || !chance(0.2)) return spoken(name);
+  if (words.size() < 2 || !chance(0.25)) return spoken(name);
   const size_t length = 1 + random_.below(std::ssize(words) - 1);
   const auto part = chance(0.6) ? std::span(words).first(length) : std::span(words).last(length);
   if (language_.is_in("small", part.front().key) || language_.is_in("small", part.back().key)) return spoken(name);
@@ -104,7 +115,7 @@ Scene::Part Scene::draw_thing() {
     row_.reset();
     return {phrase("described", {.words = {{"name", group.text}}}), group.term};
   }
-  std::string name = chance(0.13) ? spoken(unknown_name()) : draw_name(row);
+  std::string name = chance(0.11) ? spoken(unknown_name()) : draw_name(row);
   const auto code = std::ranges::find(topics_.own, "code", &Topic::meaning);
   if (code != topics_.own.end() && std::ranges::count(used_, code->name) == 0 && chance(0.05)) {
     name = spoken(desk_.catalogue.text_of(pick(code->route.column->entries)));
@@ -221,7 +232,7 @@ Scene::Part Scene::draw_page() {
 
 Scene::Part Scene::recall(std::string_view name) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"earlier", "earlier_page", "again", "these", "changed", "choice", "first", "second"});
+      {"earlier", "earlier_page", "again", "these", "changed", "choice"});
   if (std::ranges::count(kNames, name) == 0) refuse("the language has a template with the unknown slot {}", quote(name));
   if (earlier_.empty()) throw Unfit();
   const Exchange& last = earlier_.back();
@@ -247,9 +258,9 @@ Scene::Part Scene::recall(std::string_view name) {
     term(fits && !language_.is_in("small", word), word);
     return {word, word + " & " + to_text(step.subjects)};
   }
-  if (name == "changed") {
     lookup::Clauses clauses = step.subjects[0];
-    lookup::Clause& clause = clauses[random_.below(std::ssize(clauses))];
+    // Another colour is asked for more often than another kind.
+    lookup::Clause& clause = clauses[chance(0.6) ? 0 : random_.below(std::ssize(clauses))];
     const lookup::Match match = desk_.catalogue.values().match(lookup::words_in(clause.value), [](int32_t) { return true; });
     if (step.subjects.size() > 1 || clause.sign != lookup::Sign::kNone || match.values.empty() || match.is_partial) throw Unfit();
     Role role{draw_real(topics_.own, [&](const Topic& topic) {
@@ -258,19 +269,6 @@ Scene::Part Scene::recall(std::string_view name) {
     term(fold_case(value_of(role).term) != fold_case(clause.value), "");
     clause.value = value_of(role).term;
     return {clause.value, to_text(clauses)};
-  }
-  // Two rows, from one answer or from one each.
-  std::vector<std::string> two = last.names;
-  if (two.size() < 2 && earlier_.size() > 1) {
-    two.clear();
-    for (const Exchange& exchange : earlier_.last(2)) {
-      const lookup::Step& own = exchange.lookup.back();
-      term(own.verb == lookup::Verb::kShow && own.subjects.size() == 1 && exchange.names.size() < 2, "");
-      two.push_back(exchange.names.empty() ? to_text(own.subjects) : exchange.names[0]);
-    }
-  }
-  if (two.size() != 2 || fold_case(two[0]) == fold_case(two[1])) throw Unfit();
-  return {two[name == "first" ? 0 : 1], two[name == "first" ? 0 : 1]};
 }
 
 }  // namespace polymath::drills

@@ -46,7 +46,7 @@ bool Course::suits_language() const {
   std::string prose = prose_;
   for (int32_t sentence = 0; prose_.empty() && sentence < desk_->pages.size() && prose.size() < kBytesOfProse; ++sentence)
     (prose += desk_->pages.text_of(sentence)) += '\n';
-  return options_.language || desk_->language.is_language_of(prose);
+  return options_.language || options_.questions || desk_->language.is_language_of(prose);
 }
 
 Course::Drills Course::finish(Lexicon& lexicon, int64_t min_dialogues) const {

@@ -19,9 +19,10 @@ using lookup::Question;
 
 /// One of the language's kinds of question.
 struct Kind {
-  std::string key;
+  std::string name, key;
   double weight;
-  bool follows, opens, is_plain;
+  std::vector<std::string_view> follows;  ///< the kinds that it can come after, if it needs one
+  bool opens, is_plain;
 };
 
 std::vector<Kind> kinds_of(const lookup::Language& language) {
@@ -32,7 +33,7 @@ std::vector<Kind> kinds_of(const lookup::Language& language) {
     const double weight = language.lines(key + "weight").empty() ? 1 : amount_in(language.line(key + "weight")).value_or(-1);
     if (weight < 0) refuse("the language's {}weight must be a number, and not negative", key);
     language.line(key + "say");
-    kinds.push_back({key, weight, is_set("follows"), is_set("opens"), is_set("plain")});
+    kinds.push_back({name, key, weight, language.items(key + "follows"), is_set("opens"), is_set("plain")});
   }
   return kinds;
 }
@@ -44,7 +45,8 @@ bool align(lookup::Lookup& lookup, const Question& question) {
     return place ? std::pair(question.lines().data() - place->line, place->bytes.begin) : std::pair(ptrdiff_t{1}, size_t{0});
   };
   const auto respell = [&](lookup::Clause& clause) {
-    const auto place = clause.value == "yes" || clause.value == "no" ? std::nullopt : question.find(clause.value);
+    const bool is_keyword = clause.value == "yes" || clause.value == "no" || std::ranges::count(lookup::kOrdinals, clause.value) > 0;
+    const auto place = is_keyword ? std::nullopt : question.find(clause.value);
     if (place && !clause.value.empty()) clause.value = slice(place->line->text, place->bytes);
   };
   for (lookup::Step& step : lookup) {
@@ -66,22 +68,18 @@ class Writer {
 
   Drill write(size_t most_questions) {
     const Topics& topics = *draw(topics_, [](const Topics& each) { return std::pow(1 + each.collection.rows, 0.75); });
-    const size_t questions = std::min<size_t>(most_questions, chance(0.55) ? 1 : (chance(0.45) ? 2 : 3));
-    std::vector<Exchange> exchanges;
-    Drill drill;
-    constexpr int kMostTries = 20'000, kTriesToFollow = 40;
-    bool follows = false;
-    for (int tries = 0; drill.size() < questions; ++tries) {
-      if (tries == kMostTries) refuse("none of the language's drills fits this knowledge");
-      follows = follows && tries < kTriesToFollow;
-      const Kind* kind = draw(kinds_, [&](const Kind& each) {
-        return each.follows == follows && (!each.opens || drill.empty()) ? each.weight : 0;
-      });
-      if (kind == nullptr || !add(*kind, topics, exchanges, drill, drill.size() + 1 < questions)) continue;
-      follows = chance(0.6);
-      tries = 0;
+    constexpr int kMostTries = 20'000;
+    for (int tries = 0; tries < kMostTries; ++tries) {
+      std::vector<const Kind*> plot = draw_plot();
+      plot.resize(std::min(plot.size(), most_questions));
+      std::vector<Exchange> exchanges;
+      Drill drill;
+      for (const Kind* const& kind : plot) {
+        if (!add(*kind, topics, exchanges, drill, &kind != &plot.back())) break;
+      }
+      if (!drill.empty()) return drill;
     }
-    return drill;
+    refuse("none of the language's drills fits this knowledge");
   }
 
  private:
@@ -94,6 +92,22 @@ class Writer {
     left *= random_.uniform();
     const auto found = std::ranges::find_if(items, [&](const T& item) { return (left -= weight_of(item)) < 0; });
     return found != items.end() ? &*found : nullptr;
+  }
+
+  /// From the last question back, so that each follow-up has a question that it fits.
+  std::vector<const Kind*> draw_plot() {
+    constexpr size_t kLongest = (Question::kTurns + 1) / 2;
+    std::vector<const Kind*> plot;
+    do {
+      const Kind* next = plot.empty() ? nullptr : plot.front();
+      const Kind* kind = draw(kinds_, [&](const Kind& each) {
+        const bool fits = next == nullptr || next->follows.empty() || std::ranges::count(next->follows, each.name) > 0;
+        return fits && (each.follows.empty() || plot.size() + 1 < kLongest) ? each.weight : 0;
+      });
+      if (kind == nullptr) return {};
+      plot.insert(plot.begin(), kind);
+    } while (!plot.front()->follows.empty() || (plot.size() < kLongest && !plot.front()->opens && chance(0.22)));
+    return plot;
   }
 
   bool add(const Kind& kind, const Topics& topics, std::vector<Exchange>& exchanges, Drill& drill, bool goes_on) {
@@ -127,11 +141,20 @@ class Writer {
     return false;
   }
 
+  std::string in_shorthand(std::string_view text) {
+    std::vector<std::string_view> words = split_on_blanks(text);
+    for (const std::string_view pair : desk_.language.items("words.shorthand")) {
+      if (chance(0.6)) std::ranges::replace(words, split_on_blanks(pair).front(), split_on_blanks(pair).back());
+    }
+    return fmt::to_string(fmt::join(words, " "));
+  }
+
   /// With the small talk, slips and haste of real questions.
   std::string dress(std::string text, Scene& scene, bool is_plain) {
     const auto sentence = [&](const std::string& words) { return chance(0.75) ? lookup::capitalized(words) : words; };
     if (!is_plain) {
-      for (int slips = chance(0.15) ? 1 + static_cast<int>(random_.below(3)) : 0; slips > 0; --slips) text = with_slip(text, random_);
+      for (int slips = chance(0.2) ? 1 + static_cast<int>(random_.below(4)) : 0; slips > 0; --slips) text = with_slip(text, random_);
+      if (chance(0.12)) text = in_shorthand(text);
       if (!text.ends_with('?')) text += chance(0.65) ? "?" : (chance(0.75) ? "" : (chance(0.8) ? "." : "??"));
       const bool is_ended = text.ends_with('?') || text.ends_with('.');
       if (!scene.aside().empty()) {
@@ -139,11 +162,11 @@ class Writer {
                : chance(0.5)           ? fmt::format("{}. {}", scene.aside(), sentence(text))
                                        : fmt::format("{}, {}", scene.aside(), text);
       }
-      if (chance(0.3)) {
+      if (chance(0.26)) {
         const std::string opening = scene.say_phrase("opening");
         text = opening + " " + (opening.ends_with('.') || opening.ends_with('!') ? sentence(text) : text);
       }
-      if (chance(0.2)) text += " " + (is_ended ? sentence(scene.say_phrase("closing")) : scene.say_phrase("closing"));
+      if (chance(0.18)) text += " " + (is_ended ? sentence(scene.say_phrase("closing")) : scene.say_phrase("closing"));
     }
     if (chance(0.1)) std::erase(text, '\'');
     text = fmt::to_string(fmt::join(split_on_blanks(text), " "));
@@ -165,6 +188,12 @@ class Writer {
         exchange.lookup[0].verb == lookup::Verb::kShow && reply.has_fact && std::ranges::distance(cited) == 2 &&
         !lines.empty() && chance(0.25))
       exchange.answer = lookup::fill(lines[random_.below(std::ssize(lines))], {{"value", cited.back().text}}).text();
+    if (const auto lines = desk_.language.lines("replies.short_list");
+        exchange.lookup[0].verb == lookup::Verb::kList && reply.has_fact && !lines.empty() && chance(0.4)) {
+      const size_t names = exchange.answer.find(": ");
+      if (names != std::string::npos)
+        exchange.answer = lookup::fill(lines[random_.below(std::ssize(lines))], {{"names", exchange.answer.substr(names + 2, exchange.answer.size() - names - 3)}}).text();
+    }
     const std::array turn = {Question::Utterance{false, exchange.answer}};
     const Question said(desk_.catalogue, turn);
     for (const auto& [value, bytes] : said.last().names) {

@@ -43,7 +43,7 @@ std::optional<LogLessons::Fact> LogLessons::learn_voice(std::string_view answer)
   });
   if (named == line.names.end()) return std::nullopt;
   const lookup::Collection& table = *catalogue.holders_of(named->value).front().collection;
-  const int32_t row = std::ranges::find(table.names().entries, named->value, &lookup::Column::Entry::value)->row;
+  const int32_t row = catalogue.row_named(table, named->value).value_or(-1);
   std::vector<std::pair<const lookup::Column*, ByteRange>> cells;
   for (const lookup::Column& column : table.columns) {
     const auto bytes = column.of(row).empty() ? std::nullopt : find_cell(line.words, catalogue.text_of(column.of(row)[0]));

@@ -64,6 +64,7 @@ std::string Scene::slot(std::string_view name, const Scope& scope) {
   if (scope.role != nullptr && name == "column") return noun_of(*scope.role);
   if (scope.role != nullptr && name == "value") return value_of(*scope.role).text;
   if (scope.role != nullptr && name == "number") return number_of(*scope.role).text;
+  if (name.starts_with("words.")) return pick_word(name);
   const size_t dot = name.find('.');
   if (dot == std::string_view::npos) return part(name).text;
   Role& own = role(name.substr(0, dot));
@@ -113,8 +114,8 @@ std::string Scene::write_lookup(std::string_view pattern) {
     const std::string_view first = name.substr(0, name.find('.'));
     text += pattern.substr(0, open);
     pattern.remove_prefix(close + 1);
-    if (const auto found = roles_.find(first); found != roles_.end()) {
-      Role& own = found->second;
+    if (roles_.contains(first) || first == "paged") {
+      Role& own = role(first);
       text += name == first ? lookup::to_text(lookup::Clauses{{own.topic.name, own.topic.link}})
                             : (name.ends_with("value") ? value_of(own) : number_of(own)).term;
     } else if (name.starts_with("group") && parts_.contains("bare")) {
@@ -162,10 +163,10 @@ Topic Scene::draw_topic(std::string_view name) {
   const auto is_flag = [](const Topic& topic) { return topic.type == Type::kFlag; };
   const auto is_ordered = [](const Topic& topic) { return topic.type >= Type::kAmount; };
   if (name == "a" || name == "b" || name == "c") {
-    if (chance(0.06)) return {pick_word("words.odd_columns")};
-    return draw_real(chance(name == "a" ? 0.17 : 0.06) ? topics_.absent : topics_.own, std::not_fn(is_flag));
+    if (chance(0.05)) return {pick_word("words.odd_columns")};
+    return draw_real(chance(name == "a" ? 0.13 : 0.04) ? topics_.absent : topics_.own, std::not_fn(is_flag));
   }
-  if (name == "n") return draw_real(chance(0.12) ? topics_.absent : topics_.own, is_ordered);
+  if (name == "n") return draw_real(chance(0.09) ? topics_.absent : topics_.own, is_ordered);
   if (name == "v") return draw_real(topics_.own, [&](const Topic& topic) { return is_category(topic); });
   if (name == "f") {
     if (std::ranges::any_of(topics_.own, is_flag) && chance(0.65)) return draw_real(topics_.own, is_flag);
@@ -240,10 +241,11 @@ std::string with_slip(std::string text, Random& random) {
   const std::vector<lookup::TextWord> words = lookup::words_in(text);
   if (words.empty()) return text;
   const auto& [key, bytes] = words[random.below(std::ssize(words))];
-  if (bytes.size() < 4 || !std::ranges::all_of(slice(text, bytes), [](char byte) { return byte >= 'A' && byte <= 'z'; }))
+  if (bytes.size() < 3 || !std::ranges::all_of(slice(text, bytes), [](char byte) { return byte >= 'A' && byte <= 'z'; }))
     return text;
   const size_t at = bytes.begin + 1 + random.below(static_cast<int64_t>(bytes.size()) - 2);
-  const int64_t kind = random.below(4);
+  const int64_t kind = random.below(5);
+  if (kind == 4 && std::string_view("aeiou").find(text[at]) != std::string_view::npos) return text.replace(at, 1, 1, "aeiou"[random.below(5)]);
   if (kind < 2) return text.erase(at, 1);
   if (kind == 2) return text.insert(at, 1, text[at]);
   std::swap(text[at], text[at + 1]);

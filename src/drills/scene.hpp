@@ -104,7 +104,7 @@ class Scene {
   std::string aside_;
 };
 
-/// A letter left out, doubled or swapped with the next, in one longer word.
+/// A letter left out, doubled, swapped with the next or mistaken, in one longer word.
 std::string with_slip(std::string text, Random& random);
 
 }  // namespace polymath::drills

@@ -57,7 +57,7 @@ Type first_type_of(const std::string& meaning, const lookup::Language& language)
   for (const Type type : {Type::kFlag, Type::kAmount, Type::kTime, Type::kDate}) {
     if (!types.empty() && types.front() == name_of(type)) return type;
   }
-  return language.lines(fmt::format("meanings.{}.highest", meaning)).empty() ? Type::kText : Type::kAmount;
+  return language.of_meaning(meaning, "highest").empty() ? Type::kText : Type::kAmount;
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
     if (column->target == nullptr) continue;
     for (const Column* far : main_columns(*column->target)) {
       if (far == &column->target->columns.front()) continue;
-      const bool is_implied = catalogue.routes(of, far->name) == std::vector{lookup::Route{far, column}};
+      const bool is_implied = of.is_table() && catalogue.routes(of, far->name) == std::vector{lookup::Route{far, column}};
       linked.push_back({far->name, is_implied ? "" : column->name, {far, column}, far->type});
     }
   }
@@ -84,7 +84,7 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
     for (const bool is_plain : {true, false}) {
       for (Topic& topic : *topics) {
         const Column& column = *topic.route.column;
-        const bool takes_it = is_plain ? column.is_plain : !column.is_plain && !desk.language.lines("meanings." + column.meaning + ".lends").empty();
+        const bool takes_it = is_plain ? column.is_plain : !column.is_plain && !desk.language.of_meaning(column.meaning, "lends").empty();
         if (takes_it && suits(column, desk.language)) allotment.give(topic, column.meaning);
       }
     }

@@ -10,7 +10,7 @@ namespace polymath {
 namespace {
 
 /// Less likely lookups are not written out.
-constexpr double kLeastProbability = 0.03;
+constexpr double kLeastProbability = 0.02;
 
 lookup::Question question_of(const Context& context, const lookup::Catalogue& catalogue) {
   std::vector<lookup::Question::Utterance> turns;
@@ -40,6 +40,12 @@ std::vector<std::string> facts_of(const lookup::Reply& reply, const std::string&
   return facts;
 }
 
+/// Cells without a yes or no bear out the same cells with one, but a yes does not bear out a no.
+bool bears_out(const Outcome& witness, const Outcome& claim) {
+  return facts_of(witness.reply, witness.lookup) == facts_of(claim.reply, claim.lookup) &&
+         (witness.reply.verdicts.empty() || claim.reply.verdicts.empty() || witness.reply.verdicts == claim.reply.verdicts);
+}
+
 }  // namespace
 
 std::vector<LookupAnswers::Result> LookupAnswers::operator()(std::span<const Context> contexts) const {
@@ -62,15 +68,16 @@ std::vector<LookupAnswers::Result> LookupAnswers::operator()(std::span<const Con
       return is_new ? known->second = reader(asked, among) : known->second;
     };
     if (getenv("TEMPDEBUG")) log::info("Q {}", question.last().text);
-    std::map<std::vector<std::string>, Outcome> outcomes;
+    std::vector<Outcome> outcomes;
     for (const auto& [text, probability] : lookups) {
-      lookup::Reply reply = desk->run(lookup::parse_lookup(text).value(), question, read_once);
-      if (getenv("TEMPDEBUG")) log::info("{:.3f} {} => {}", probability, text, reply.wording.text());
-      outcomes.try_emplace(facts_of(reply, text), std::move(reply), text).first->second.confidence += probability;
+      outcomes.push_back({desk->run(lookup::parse_lookup(text).value(), question, read_once), text, probability});
+      if (getenv("TEMPDEBUG")) log::info("{:.3f} {} => {}", probability, text, outcomes.back().reply.wording.text());
     }
     Outcome best;
-    for (auto& [facts, outcome] : outcomes) {
-      if (outcome.confidence > best.confidence) best = std::move(outcome);
+    for (const Outcome& outcome : outcomes) {
+      double confidence = 0;
+      for (const Outcome& other : outcomes) confidence += bears_out(other, outcome) ? other.confidence : 0;
+      if (confidence > best.confidence) best = {outcome.reply, outcome.lookup, confidence};
     }
     // "There is no such thing" is a claim too, but "I have no information" holds whatever was meant.
     if (best.confidence < least_confidence && best.reply.abstention() != Abstention::kOffTopic)

@@ -9,8 +9,10 @@ namespace polymath::lookup {
 namespace {
 
 /// A longer cell is prose, in which a word proves nothing: "not waterproof".
-constexpr size_t kLongestValue = 80, kLongestRowName = 400;
-constexpr std::string_view kListSeparators = ";|,/";
+constexpr size_t kLongestValue = 80, kLongestList = 240, kLongestRowName = 400;
+
+/// A comma or a slash beside digits is part of a number or a date.
+std::vector<std::string_view> items_of(std::string_view cell) { return split_on(cell, has_digit(cell) && cell.find(", ") == std::string_view::npos ? ";|" : (has_digit(cell) ? ";|," : ";|,/")); }
 
 /// Whether its cells are lists such as "wifi; garden", whose items recur.
 bool holds_lists(const Column& column, const KnowledgeStore& store) {
@@ -18,13 +20,13 @@ bool holds_lists(const Column& column, const KnowledgeStore& store) {
   boost::unordered_flat_set<std::string_view> cells, items;
   size_t all = 0;
   for (const Column::Entry& entry : column.entries | std::views::take(kSample)) {
-    if (!cells.insert(store.strings[entry.text]).second) continue;
-    for (const std::string_view item : split_on(store.strings[entry.text], kListSeparators)) {
+    if (store.strings[entry.text].size() > kLongestList || !cells.insert(store.strings[entry.text]).second) continue;
+    for (const std::string_view item : items_of(store.strings[entry.text])) {
       items.insert(item);
       ++all;
     }
   }
-  return all > cells.size() && items.size() <= cells.size();
+  return all > cells.size() && items.size() < all;
 }
 
 /// How well some words name a column, from 0 for its very name.
@@ -37,6 +39,7 @@ class HeadingMatcher {
     key_ = key_of(words);
     meaning_ = language.meaning_of(key_);
     if (meaning_.empty()) meaning_ = language.meaning_of(language.singular(key_));
+    within_ = language.of_meaning(meaning_, "within");
   }
 
   int operator()(const Column& column) const {
@@ -49,7 +52,13 @@ class HeadingMatcher {
     if (is_part && own.size() == words_.size()) return 1;
     const bool means_it = !meaning_.empty() && column.meaning == meaning_;
     if (means_it && column.is_plain) return 2;
-    return is_part ? kLastOwn : (means_it ? kLastOwn + 1 : kNone);
+    // "Gluten" is not "gluten free", nor "stock" "out of stock".
+    const auto negates = [&](std::string_view word) {
+      return (language_.is_in("negations", word) || language_.is_in("negations_after", word)) && key_.find(word) == std::string::npos;
+    };
+    if (column.type == Type::kFlag && std::ranges::any_of(own, negates)) return kNone;
+    if (is_part) return kLastOwn;
+    return means_it || (!within_.empty() && column.meaning == within_.back()) ? kLastOwn + 1 : kNone;
   }
 
  private:
@@ -64,6 +73,7 @@ class HeadingMatcher {
   std::vector<TextWord> words_;
   std::string key_;
   std::string_view meaning_;
+  Language::Lines within_;  ///< the meaning whose cells hold it, as an address holds a postcode
 };
 
 }  // namespace
@@ -91,6 +101,11 @@ Catalogue::Catalogue(const KnowledgeStore& store, const Language& language)
   }
   values_.finish();
   holding_ = {values_.size(), entries};
+  for (const Collection& collection : collections()) {
+    index_keys(collection.names());
+    const Column& first = collection.columns.front();
+    if (!first.entries.empty() && (is_label(first, language) || has_digit(text_of(first.entries[0])))) index_keys(first);
+  }
   for (Collection& own : std::span(collections_).first(searched_)) {
     for (Column& column : own.columns) {
       for (const Collection& target : collections()) link(column, own, target);
@@ -108,13 +123,30 @@ void Catalogue::index_values(Column& column, bool is_name) {
     return is_new ? place->second = values_.add(text) : place->second;
   };
   for (Column::Entry entry : std::exchange(column.entries, {})) {
+    if (!is_name && is_unknown(text_of(entry), language_)) {
+      column.entries.push_back(entry);
+      continue;
+    }
     const std::vector<std::string_view> items =
-        is_list ? split_on(text_of(entry), kListSeparators) : std::vector<std::string_view>();
+        is_list && text_of(entry).size() <= kLongestList ? items_of(text_of(entry)) : std::vector<std::string_view>();
     for (size_t index = 0; index < std::max<size_t>(1, items.size()); ++index) {
       entry.value = value_of(items.empty() ? text_of(entry) : items[index]);
       column.entries.push_back(entry);
     }
   }
+}
+
+void Catalogue::index_keys(const Column& column) {
+  constexpr int32_t kSeveral = -2;
+  const auto [rows, is_new] = keys_.try_emplace(&column, values_.size(), -1);
+  for (const Column::Entry& entry : is_new ? std::span(column.entries) : std::span<const Column::Entry>()) {
+    if (entry.value >= 0) rows->second[entry.value] = rows->second[entry.value] == -1 ? entry.row : kSeveral;
+  }
+}
+
+std::optional<int32_t> Catalogue::row_named(const Collection& collection, int32_t value) const {
+  const int32_t row = keys_.at(&collection.names())[value];
+  return row >= 0 ? std::optional(row) : std::nullopt;
 }
 
 // A column links to a collection if most of its values are that one's names, or its first column's ids.
@@ -124,23 +156,18 @@ void Catalogue::link(Column& column, const Collection& own, const Collection& ta
   const auto names_target = [&](std::string_view word) { return is_noun_for(target, word); };
   const bool says_so = std::ranges::any_of(split_on_blanks(column.name), names_target);
   for (const Column* key : {&target.names(), &target.columns.front()}) {
+    const auto rows = keys_.find(key);
+    if (rows == keys_.end()) continue;
     // Any two columns of small numbers overlap.
-    const auto is_key = [&](const Column::Entry& entry) {
-      return entry.value >= 0 && is_held(entry.value, [&](const Holder& each) { return each.column == key; }) &&
-             (says_so || values_.key(entry.value).find_first_not_of("0123456789") != std::string_view::npos);
+    const auto row_of = [&](const Column::Entry& entry) {
+      const bool may_be_key = entry.value >= 0 && (says_so || values_.key(entry.value).find_first_not_of("0123456789") != std::string_view::npos);
+      return may_be_key ? std::max(-1, rows->second[entry.value]) : -1;
     };
     // Few of a graph's tails are heads too.
-    const int64_t found = std::ranges::count_if(column.entries, is_key);
+    const int64_t found = std::ranges::count_if(column.entries, [&](const Column::Entry& entry) { return row_of(entry) >= 0; });
     if (found == 0 || (own.is_table() && 2 * found <= std::ssize(column.entries))) continue;
-    boost::unordered_flat_map<int32_t, int32_t> rows;
-    for (const Column::Entry& entry : column.entries) rows[entry.value] = -1;
-    for (const Column::Entry& entry : key->entries) {
-      constexpr int32_t kSeveral = -2;
-      if (const auto row = rows.find(entry.value); row != rows.end() && entry.value >= 0)
-        row->second = row->second == -1 ? entry.row : kSeveral;
-    }
     column.target = &target;
-    for (const Column::Entry& entry : column.entries) column.targets.push_back(std::max(-1, rows[entry.value]));
+    std::ranges::transform(column.entries, std::back_inserter(column.targets), row_of);
     if (key == &target.names()) return;
     // People ask for the village, and not for its id.
     if (says_so) column.name = target.noun;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <map>
+#include <optional>
 
 #include "lookup/columns.hpp"
 #include "lookup/value_index.hpp"
@@ -38,6 +39,9 @@ class Catalogue : boost::noncopyable {
   std::vector<Holder> holders_of(int32_t value) const;
   bool is_held(int32_t value, const std::function<bool(const Holder&)>& by) const;
 
+  /// If just one has that name.
+  std::optional<int32_t> row_named(const Collection& collection, int32_t value) const;
+
   /// The columns that some words mean: by their heading, else by meaning, else as a part of their heading.
   /// Own ones hide those of linked tables. `link` names the only link to follow.
   std::vector<Route> routes(const Collection& collection, std::string_view words,
@@ -47,6 +51,7 @@ class Catalogue : boost::noncopyable {
 
  private:
   void index_values(Column& column, bool is_name);
+  void index_keys(const Column& column);
   void link(Column& column, const Collection& own, const Collection& target);
 
   const KnowledgeStore& store_;
@@ -56,6 +61,7 @@ class Catalogue : boost::noncopyable {
   ValueIndex values_;
   std::vector<Holder> holders_;
   Postings holding_;  ///< by value: its holders
+  std::map<const Column*, std::vector<int32_t>> keys_;  ///< of names and ids: each value's row, or less than 0
 };
 
 }  // namespace polymath::lookup

@@ -104,7 +104,8 @@ std::vector<TextWord> words_of_heading(std::string_view heading) {
   return words_in(spaced);
 }
 
-void read_heading(Column& column, const Language& language) {
+void read_heading(Column& column, const Language& language, bool may_have_unit) {
+  column.heading_unit.clear();
   const std::string_view heading = column.heading;
   const size_t bracket = std::min(heading.find_first_of("([", 1), heading.size());
   std::vector<TextWord> words = words_of_heading(heading.substr(0, bracket));
@@ -115,7 +116,10 @@ void read_heading(Column& column, const Language& language) {
     } else {
       words = words_of_heading(heading);
     }
-  } else if (!words.empty() && is_a_unit(words.back().key) && !language.is_in("small", words.back().key)) {
+  } else if (const auto per = std::ranges::find(words, language.line("replies.per"), &TextWord::key);
+             words.size() > 1 && is_a_unit(words.back().key) && (per != words.end() || heading.find('/') != std::string_view::npos)) {
+    if (per == words.end()) words.insert(words.end() - 1, {language.line("replies.per")});
+  } else if (may_have_unit && !words.empty() && is_a_unit(words.back().key)) {
     column.heading_unit = words.back().key;
     if (words.size() > 1) words.pop_back();
     if (words.size() > 1 && language.is_in("small", words.back().key)) words.pop_back();
@@ -124,7 +128,8 @@ void read_heading(Column& column, const Language& language) {
   column.name = words.empty() ? "?" : key_of(words);
   column.meaning = language.meaning_of(column.name);
   column.is_plain = language.is_heading_of(column.meaning, column.name);
-  if (column.meaning.empty() && !words.empty()) column.meaning = language.meaning_of(words.back().key);
+  const auto end = std::ranges::find(words, language.line("replies.per"), &TextWord::key);
+  if (column.meaning.empty() && end != words.begin()) column.meaning = language.meaning_of((end - 1)->key);
 }
 
 bool read_flags(Column& column, const KnowledgeStore& store, const Language& language) {
@@ -155,7 +160,7 @@ void read_quantities(Column& column, const KnowledgeStore& store, const Language
     if (amount && amount->is_code && !parse_quantity(text, language)) return;
     if (amount) notation.add(*amount);
     const auto quantity = has_digit(text) ? parse_quantity(text, language) : std::nullopt;
-    if (quantity || !language.is_in("unknown", key_of(text)))
+    if (quantity || !is_unknown(text, language))
       ++counts[static_cast<size_t>(quantity ? quantity->type : Type::kText)];
   }
   const auto type = static_cast<Type>(std::ranges::max_element(counts) - counts.begin());
@@ -174,6 +179,8 @@ void read_quantities(Column& column, const KnowledgeStore& store, const Language
       if (!value) return;
       amount->second = *value;
     }
+    if (is_new && std::isnan(amount->second) && !is_unknown(store.strings[entry.text], language)) column.has_odd_cells = true;
+    if (!amounts.empty() && (&entry - 1)->row == entry.row) column.has_several = true;
     amounts.push_back(amount->second);
   }
   column.type = type;
@@ -216,7 +223,12 @@ void name_rows(Collection& collection, const Language& language) {
 }  // namespace
 
 bool is_label(const Column& column, const Language& language) {
-  return !language.lines("meanings." + column.meaning + ".is_label").empty();
+  return !language.of_meaning(column.meaning, "is_label").empty();
+}
+
+bool is_unknown(std::string_view cell, const Language& language) {
+  constexpr size_t kLongest = 16;
+  return cell.size() <= kLongest && (cell == "-" || cell == "?" || cell == "–" || cell == "—" || language.is_in("unknown", key_of(cell)));
 }
 
 bool suits(const Column& column, const Language& language) {
@@ -242,11 +254,13 @@ std::vector<Collection> collect(const KnowledgeStore& store, const Language& lan
   collections.push_back(collect_documents(store));
   std::erase_if(collections, [](const Collection& each) { return each.rows == 0 || each.columns.empty(); });
   for (Collection& collection : collections) {
-    for (Column& column : collection.columns) read_heading(column, language);
+    for (Column& column : collection.columns) read_heading(column, language, /*may_have_unit=*/true);
     if (collection.is_table()) collection.name_column = find_names(collection, store, language);
     for (Column& column : collection.columns) {
       if (&column == &collection.names() || read_flags(column, store, language)) continue;
       if (!is_label(column, language)) read_quantities(column, store, language);
+      // "Opening hours" has no unit.
+      if (column.type != Type::kAmount) read_heading(column, language, /*may_have_unit=*/false);
     }
     name_rows(collection, language);
   }

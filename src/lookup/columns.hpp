@@ -35,6 +35,8 @@ struct Column {
   std::string unit;       ///< of its amounts
   std::string heading_unit;
   Type type = Type::kText;
+  bool has_odd_cells = false;  ///< such as "10-15" among amounts
+  bool has_several = false;    ///< amounts in some row
   int32_t distinct = 0;  ///< values
 
   std::vector<Entry> entries;   ///< by row
@@ -57,6 +59,8 @@ struct Collection {
 
 /// Whether its numbers are codes, and no amounts.
 bool is_label(const Column& column, const Language& language);
+/// Whether a cell says no more than an empty one.
+bool is_unknown(std::string_view cell, const Language& language);
 /// Whether its cells are of the type that its meaning's words assume.
 bool suits(const Column& column, const Language& language);
 std::string_view name_of(Type type);

@@ -16,8 +16,18 @@ constexpr size_t kMostNames = 10;
 void for_each_amount(const Column& column, const RowBits& rows, auto visit) {
   for (size_t place = 0; place < column.entries.size(); ++place) {
     const Column::Entry& entry = column.entries[place];
-    if (rows[entry.row] && !std::isnan(column.amounts[place])) visit(entry, column.amounts[place]);
+    const bool is_repeat = column.has_several && place > 0 && column.entries[place - 1].row == entry.row;
+    if (rows[entry.row] && !is_repeat && !std::isnan(column.amounts[place])) visit(entry, column.amounts[place]);
   }
+}
+
+/// As triples may give one head two populations.
+bool has_rival_amounts(const Column& column, const RowBits& rows) {
+  for (size_t place = 1; column.has_several && place < column.entries.size(); ++place) {
+    const int32_t row = column.entries[place].row;
+    if (rows[row] && row == column.entries[place - 1].row && column.amounts[place] != column.amounts[place - 1]) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -42,6 +52,10 @@ std::optional<Execution::Range> Execution::range_of(const Step& step) {
   }
   if (!range) return range;
   if (scopes.size() == std::max<size_t>(1, step.subjects.size())) range->scope = phrasing_.list(scopes);
+  if (range->scope.empty() && range->subject.rows.count() > kMostNames) {
+    decline(Abstention::kNotSure, "not_sure");
+    return std::nullopt;
+  }
   if (range->subject.rows.any()) return range;
   decline(Abstention::kNoSuchThing, "none", {{"rows", range->scope}});
   return std::nullopt;
@@ -55,6 +69,7 @@ void Execution::cite_rows(const Collection& collection, const Column& column, co
 }
 
 void Execution::list(const Step& step) {
+  if (find_in_pages(step)) return;
   const std::optional<Range> range = range_of(step);
   if (!range) return;
   const auto& [collection, filters, rows] = range->subject;
@@ -78,14 +93,15 @@ void Execution::count(const Step& step) {
   const Filter* name = range->subject.name();
   // "How many Fenwicks are there?" does not ask for a number of rows.
   if (step.asked.empty() && name != nullptr && !name->match.is_partial) return decline(Abstention::kNotSure, "not_sure");
-  if (step.asked.empty()) {
+  const std::vector<Route> routes = step.asked.empty() ? std::vector<Route>() : catalogue_.routes(*collection, step.asked[0].column);
+  // "How many kinds of rug?" counts the rugs.
+  if (step.asked.empty() || (routes.size() == 1 && std::ranges::count(filters, routes[0], &Filter::route) > 0)) {
     if (rows.count() == 1) return list(step);
     cite_rows(*collection, filters.empty() || collection->is_table() || filters[0].route.link != nullptr
                                ? collection->names() : *filters[0].route.column, rows);
     return reply_.say(
         phrasing_.reply("count", {{"count", Wording::computed(std::to_string(rows.count()))}, {"rows", range->scope}}));
   }
-  const std::vector<Route> routes = catalogue_.routes(*collection, step.asked[0].column);
   if (routes.empty()) return decline({Miss::kNoSuchColumn, step.asked[0].column});
   const Column& column = *routes[0].column;
   if (routes.size() > 1 || routes[0].link != nullptr || column.type != Type::kText)
@@ -119,7 +135,7 @@ const Column* Execution::column_to_compute(const Step& step, const Range& range)
   const Column& column = *routes[0].column;
   const bool is_extreme = step.verb == Verb::kLowest || step.verb == Verb::kHighest;
   const bool is_usable = routes.size() == 1 && routes[0].link == nullptr &&
-                         (is_extreme ? column.is_ordered() : column.type == Type::kAmount);
+                         (is_extreme ? column.is_ordered() : column.type == Type::kAmount) && !has_rival_amounts(column, range.subject.rows);
   const auto lacks_it = [&](int32_t row) {
     return column.of(row).empty() || std::isnan(column.amounts[column.place_of(column.of(row)[0])]);
   };
@@ -128,6 +144,8 @@ const Column* Execution::column_to_compute(const Step& step, const Range& range)
   // The cells themselves are the next best thing, but no answer.
   const bool had_fact = reply_.has_fact;
   for (const int32_t row : named) tell(collection, row, routes);
+  // They do show how two colours differ.
+  if (step.verb == Verb::kDifference && !column.is_ordered() && !named.empty()) return nullptr;
   reply_.has_fact = had_fact;
   if (!is_usable || !reply_.first_reason) decline(Abstention::kNotSure, named.empty() ? "not_sure" : "cannot_compute");
   return nullptr;
@@ -161,7 +179,7 @@ void Execution::find_extreme(const Step& step) {
                                          {"most", Wording::computed(phrasing_.degree(*column, are_all_equal ? "same" : degree))},
                                          {"value", phrasing_.value(*collection, *column, winners[0])}});
   reply_.say(range->scope.empty() ? claim : phrasing_.reply("among", {{"rows", range->scope}, {"claim", claim}}));
-  if (known < rows.count()) reply_.say(phrasing_.reply("some_empty", {{"column", column->name}}));
+  if (known < rows.count()) left_out_.push_back(column);
   for (const int32_t row : step.asked.size() > 1 ? winners : std::vector<int32_t>())
     tell(*collection, row, std::span(step.asked).subspan(1));
 }
@@ -194,7 +212,7 @@ void Execution::add_up(const Step& step) {
        {"rows", names.empty() ? phrasing_.reply("all", {{"rows", range->scope}}) : phrasing_.list(names)},
        {"value", phrasing_.amount(*column, static_cast<double>(is_average ? sum / known : sum),
                                   catalogue_.text_of(*example), is_average ? 2 : 0)}}));
-  if (known < rows.count()) reply_.say(phrasing_.reply("some_empty", {{"column", column->name}}));
+  if (known < rows.count()) left_out_.push_back(column);
 }
 
 }  // namespace polymath::lookup

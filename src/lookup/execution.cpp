@@ -21,6 +21,8 @@ Reply Execution::run(const Lookup& lookup) {
   } else {
     for (const Step& step : lookup) run(step);
   }
+  for (const Column* column : std::exchange(left_out_, {}))
+    reply_.add(phrasing_.reply(column->has_odd_cells ? "some_odd" : "some_empty", {{"column", column->name}}));
   return std::move(reply_);
 }
 
@@ -96,7 +98,12 @@ bool Execution::leaves_words_out(const Lookup& lookup) const {
 
 std::optional<Subject> Execution::select(const Clauses& clauses, const Clauses& asked, bool wants_one) {
   auto found = selector_.select(clauses, asked, wants_one);
-  if (auto* subject = std::get_if<Subject>(&found)) return std::move(*subject);
+  if (auto* subject = std::get_if<Subject>(&found)) {
+    for (const Filter& filter : subject->filters) {
+      if (filter.route.column->has_odd_cells) left_out_.push_back(filter.route.column);
+    }
+    return std::move(*subject);
+  }
   decline(std::get<Miss>(found));
   return std::nullopt;
 }
@@ -124,6 +131,7 @@ void Execution::show(const Step& step, const Clauses& clauses) {
     if (subject != nullptr && subject->name() == nullptr && subject->rows.count() > 1)
       return list({Verb::kList, {}, {clauses}});
   }
+  if (step.verb == Verb::kShow && read_page(step, clauses)) return;
   const std::optional<Subject> subject = select(clauses, step.asked, /*wants_one=*/true);
   if (!subject) return;
   const Collection& collection = *subject->collection;
@@ -144,20 +152,21 @@ void Execution::show(const Step& step, const Clauses& clauses) {
 
 void Execution::tell(const Collection& collection, int32_t row, std::span<const Clause> asked) {
   std::vector<Route> routes;
-  std::vector<std::string> lacking;
+  Clauses lacking;
   for (const Clause& clause : asked) {
     const std::vector<Route> own = catalogue_.routes(collection, clause.column, clause.link);
-    if (own.empty()) lacking.push_back(clause.column);
+    if (own.empty()) lacking.push_back(clause);
     std::ranges::copy_if(own, std::back_inserter(routes),
                          [&](const Route& route) { return std::ranges::count(routes, route) == 0; });
   }
   tell(collection, row, routes);
   const std::string name = phrasing_.name(collection, row).text();
+  std::erase_if(lacking, [&](const Clause& clause) { return read_cell(collection, row, clause); });
   if (lacking.empty() || quote_answer(question_.last().text, pages_.about(name)) ||
       quote_answer(question_.last().text, pages_.general()))
     return;
-  for (const std::string& column : lacking)
-    decline(Abstention::kNoSuchColumn, "no_column_of", {{"column", column}, {"name", name}});
+  for (const Clause& clause : lacking)
+    decline(Abstention::kNoSuchColumn, "no_column_of", {{"column", clause.column}, {"name", name}});
 }
 
 void Execution::tell(const Collection& collection, int32_t row, const std::vector<Route>& routes) {
@@ -170,10 +179,8 @@ void Execution::tell(const Collection& collection, int32_t row, const std::vecto
   if (columns.empty() && !routes.empty()) return describe(collection, row);
   const auto empty = std::ranges::stable_partition(
       columns, [&](const Column* column) { return !phrasing_.value(collection, *column, row).empty(); });
-  const bool had_fact = reply_.has_fact;
   for (Wording& sentence : phrasing_.facts(collection, row, {columns.begin(), empty.begin()}))
-    reply_.say(std::move(sentence));
-  if (std::ranges::all_of(routes, &Route::link)) reply_.has_fact = had_fact;
+    std::ranges::all_of(routes, &Route::link) ? reply_.add(std::move(sentence)) : reply_.say(std::move(sentence));
   for (const Column* column : empty) {
     decline(Abstention::kEmptyCell, "empty_cell",
             {{"column", column->name}, {"name", phrasing_.name(collection, row).text()}});
@@ -224,6 +231,7 @@ void Execution::check(const Collection& collection, int32_t row, const Clauses& 
   const Wording before = std::exchange(reply_.wording, {});
   tell(collection, row, routes);
   const Wording facts = std::exchange(reply_.wording, before);
+  reply_.verdicts.push_back(holds);
   reply_.say(phrasing_.reply(holds ? "yes" : "no", {{"facts", facts}}));
 }
 

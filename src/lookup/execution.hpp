@@ -52,7 +52,10 @@ class Execution {
   // Documents.
   void read(const Step& step);
   bool compare_pages(const Step& step);
-  std::vector<int32_t> sentences_about(const Step& step, const Clauses& clauses, std::string& name);
+  bool read_page(const Step& step, const Clauses& clauses);
+  bool read_cell(const Collection& collection, int32_t row, const Clause& asked);
+  std::vector<int32_t> read_meaning(std::string_view title, std::string_view column) const;
+  bool find_in_pages(const Step& step);
   bool quote_answer(std::string_view question, std::span<const int32_t> among);
   void quote(std::span<const int32_t> sentences);
 
@@ -63,6 +66,7 @@ class Execution {
   Selector selector_;
   Phrasing phrasing_;
   Reply reply_;
+  std::vector<const Column*> left_out_;  ///< in which some rows have nothing to compare
 };
 
 }  // namespace polymath::lookup

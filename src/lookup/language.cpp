@@ -137,9 +137,10 @@ bool Language::is_in(std::string_view list, std::string_view key) const {
 }
 
 bool Language::is_language_of(std::string_view prose) const {
-  constexpr int64_t kFewestWords = 30, kShare = 8;
-  const std::vector<TextWord> words = words_in(prose);
-  const auto is_common = [&](const TextWord& word) { return is_in("common", word.key); };
+  constexpr int64_t kFewestWords = 30, kShare = 4;
+  std::vector<TextWord> words = words_in(prose);
+  std::erase_if(words, [](const TextWord& word) { return has_digit(word.key); });
+  const auto is_common = [&](const TextWord& word) { return is_known(word.key); };
   return std::ssize(words) < kFewestWords || kShare * std::ranges::count_if(words, is_common) >= std::ssize(words);
 }
 
@@ -158,6 +159,10 @@ std::string_view Language::meaning_of(std::string_view key) const {
 std::string Language::name_of(std::string_view meaning) const {
   const std::vector<std::string_view> headings = items(fmt::format("meanings.{}.headings", meaning));
   return key_of(headings.empty() ? meaning : headings.front());
+}
+
+Language::Lines Language::of_meaning(std::string_view meaning, std::string_view key) const {
+  return lines(fmt::format("meanings.{}.{}", meaning, key));
 }
 
 bool Language::is_heading_of(std::string_view meaning, std::string_view key) const {

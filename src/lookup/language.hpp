@@ -47,7 +47,7 @@ class Language {
   bool is_in(std::string_view list, std::string_view key) const;
   /// Whether any question or list has this word, which is then no misspelt name.
   bool is_known(std::string_view key) const { return known_.contains(key); }
-  /// Whether a text has its share of the common words, or is too short to tell.
+  /// Whether a text has its share of known words, or is too short to tell.
   bool is_language_of(std::string_view prose) const;
   /// The others of its line in `words.synonyms`.
   Lines synonyms_of(std::string_view key) const;
@@ -56,6 +56,8 @@ class Language {
   std::string_view meaning_of(std::string_view key) const;
   /// Its first heading.
   std::string name_of(std::string_view meaning) const;
+  /// Of one of a meaning's keys.
+  Lines of_meaning(std::string_view meaning, std::string_view key) const;
   bool is_heading_of(std::string_view meaning, std::string_view key) const;
   const Unit* unit(std::string_view key) const;
   /// The digits that `numbers` has for a word.

@@ -94,9 +94,8 @@ class Parser {
     ++next_;
     step.verb = static_cast<Verb>(verb - kVerbs.begin());
     if (step.verb > Verb::kRead) return true;
-    const bool takes_none = step.verb == Verb::kAbout || step.verb == Verb::kList;
-    const bool may_take_none = step.verb == Verb::kCount || step.verb == Verb::kRead;
-    if (!takes_none && (at_phrase() || !may_take_none) && !clauses(step.asked, true, step.verb == Verb::kCheck))
+    const bool takes_none = step.verb == Verb::kAbout || step.verb == Verb::kList || step.verb == Verb::kRead;
+    if (!takes_none && (at_phrase() || step.verb != Verb::kCount) && !clauses(step.asked, true, step.verb == Verb::kCheck))
       return false;
     for (bool has_more = take("|"); has_more; has_more = take("+")) {
       if (!clauses(step.subjects.emplace_back(), false, true)) return false;

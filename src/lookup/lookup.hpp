@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -17,6 +18,9 @@ enum class Verb : uint8_t {
 };
 
 enum class Sign : uint8_t { kNone, kEqual, kUnequal, kLess, kAtMost, kMore, kAtLeast };
+
+/// These stand for a row by its place among those that were named. Like "yes" and "no", they need not be said.
+inline constexpr auto kOrdinals = std::to_array<std::string_view>({"first", "second", "third", "last"});
 
 /// A column, a value, or the two with a sign between them.
 struct Clause {

@@ -72,8 +72,8 @@ Wording Phrasing::value(const Collection& collection, const Column& column, int3
   int32_t last = -1;
   for (const Column::Entry& entry : column.of(row)) {
     const std::string_view text = catalogue_.text_of(entry);
-    if (std::exchange(last, entry.item) == entry.item || catalogue_.language().is_in("unknown", key_of(text)) ||
-        text == "-")
+    if (std::exchange(last, entry.item) == entry.item || is_unknown(text, catalogue_.language()) ||
+        (column.type == Type::kFlag && std::isnan(column.amounts[column.place_of(entry)])))
       continue;
     if (values.size() == kMostValues) {
       values.push_back(reply("others"));
@@ -88,8 +88,8 @@ Wording Phrasing::value(const Collection& collection, const Column& column, int3
 }
 
 std::optional<std::string_view> Phrasing::pattern(const Column& column, std::string_view key) const {
-  const auto lines = catalogue_.language().lines(fmt::format("meanings.{}.{}", column.meaning, key));
-  if (!column.is_plain || lines.empty() || !suits(column, catalogue_.language())) return std::nullopt;
+  const auto lines = catalogue_.language().of_meaning(column.meaning, key);
+  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name) || !suits(column, catalogue_.language())) return std::nullopt;
   return lines.back();
 }
 
@@ -157,6 +157,8 @@ Wording Phrasing::condition(const Filter& filter) const {
     const std::string_view example = catalogue_.text_of(column.entries[known - column.amounts.begin()]);
     slots["value"] = amount(column, filter.amount, example).text();
   }
+  if (column.type > Type::kAmount && (filter.sign == Sign::kLess || filter.sign == Sign::kMore))
+    return reply(filter.sign == Sign::kLess ? "with_before" : "with_after", slots);
   constexpr std::array kKeys = {"", "with", "with_other", "with_less", "with_at_most", "with_more", "with_at_least"};
   return reply(kKeys.at(static_cast<size_t>(filter.sign)), slots);
 }
@@ -178,8 +180,8 @@ Wording Phrasing::scope(const Subject& subject, bool is_plural) const {
 }
 
 std::string Phrasing::degree(const Column& column, std::string_view key) const {
-  const Language& language = catalogue_.language();
-  const bool is_count = column.type == Type::kAmount && language.singular(column.name) != column.name;
+  const std::string_view noun = split_on_blanks(column.name).front();
+  const bool is_count = column.type == Type::kAmount && catalogue_.language().singular(noun) != noun;
   const std::string_view kind = is_count ? "count" : (column.type == Type::kAmount ? "amount" : "time");
   return reply(fmt::format("{}_{}", key, kind), {{"column", column.name}}).text();
 }
@@ -197,7 +199,10 @@ Wording Phrasing::amount(const Column& column, double amount, std::string_view e
   std::string text = fmt::format("{:.{}f}", amount, decimals);
   std::ranges::replace(text, '.', mark);
   if (written && written->has_currency()) {
-    text = fmt::format("{}{}{}", example.substr(0, written->number.begin), text, example.substr(written->number.end));
+    const size_t first = example.find_first_of("0123456789");
+    std::string currency(example.substr(0, std::min(first, written->number.end)));
+    std::erase(currency, '-');
+    text = text.insert(amount < 0 ? 1 : 0, currency).append(example.substr(written->number.end));
   } else {
     text += column.heading_unit.empty() && !column.unit.empty() ? " " + column.unit : unit_after(column, text);
   }

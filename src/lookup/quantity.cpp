@@ -36,7 +36,7 @@ std::optional<Quantity> parse_time(std::string_view text) {
   const std::string half = key_of(text);
   const bool is_after_noon = half == "pm" || half == "p m";
   if (*hours > 12 || !(is_after_noon || half == "am" || half == "a m")) return std::nullopt;
-  return Quantity{Type::kTime, (*hours % 12 + (is_after_noon ? 12 : 0)) * 60.0 + *minutes};
+  return Quantity{Type::kTime, (*hours % 12 + (is_after_noon ? 12 : 0)) * 60.0 + *minutes, half};
 }
 
 std::optional<Quantity> parse_date(std::string_view text) {
@@ -63,12 +63,15 @@ std::optional<Quantity> parse_quantity(std::string_view text, const Language& la
   if (amount->has_currency()) {
     quantity.unit = trim(std::string(text.substr(0, amount->number.begin))
                              .append(slice(text, ByteRange{amount->number.end, amount->bytes.end})));
+    std::erase(quantity.unit, '-');
+    // A rent a week is not one a month.
+    if (!amount->unit.empty()) quantity.unit += " " + amount->unit;
   }
   return quantity;
 }
 
 std::optional<double> in_unit(const Quantity& quantity, std::string_view unit, const Language& language) {
-  if (quantity.unit.empty() || unit.empty() || quantity.unit == unit) return quantity.value;
+  if (quantity.type != Type::kAmount || quantity.unit.empty() || unit.empty() || quantity.unit == unit) return quantity.value;
   const Language::Unit *from = language.unit(quantity.unit), *to = language.unit(unit);
   if (from != nullptr && to != nullptr && from->dimension == to->dimension)
     return quantity.value * from->size / to->size;

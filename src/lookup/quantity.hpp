@@ -15,7 +15,7 @@ enum class Type : uint8_t { kText, kFlag, kAmount, kTime, kDate };
 struct Quantity {
   Type type;
   double value;
-  std::string unit;  ///< or its currency
+  std::string unit;  ///< or its currency, or the half of the day
 };
 
 std::optional<Quantity> parse_quantity(std::string_view text, const Language& language,

@@ -110,7 +110,7 @@ std::string Question::prompt() const {
 }
 
 Wordlist Question::wordlist() const {
-  std::string said = "yes\nno\n";
+  std::string said = fmt::format("yes\nno\n{}\n", fmt::join(kOrdinals, "\n"));
   for (const Line& line : lines_) said += fold_case(line.text) + "\n";
   std::string columns = said;
   const Language& language = catalogue_.language();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/text.hpp"
 #include "lookup/execution.hpp"
 #include "text/amounts.hpp"
 #include "text/values.hpp"
@@ -26,23 +27,63 @@ bool Execution::quote_answer(std::string_view question, std::span<const int32_t>
   return !sentences.empty();
 }
 
-// Those about a thing, or with a column asked for, about the value that the thing has there.
-std::vector<int32_t> Execution::sentences_about(const Step& step, const Clauses& clauses, std::string& name) {
-  name = clauses[0].value;
+// The reader does best on a plain question, which the language has for some meanings.
+std::vector<int32_t> Execution::read_meaning(std::string_view title, std::string_view column) const {
+  const Language& language = catalogue_.language();
+  const std::vector<int32_t> page = pages_.titled(title);
+  for (const std::string& pattern : page.empty() ? Language::Lines() : language.of_meaning(language.meaning_of(key_of(column)), "reads")) {
+    std::vector<int32_t> found = reader_(fill(pattern, {{"name", std::string(pages_.title_of(page[0]))}}).text(), page);
+    if (!found.empty()) return found;
+  }
+  return {};
+}
+
+// For something that has a page but no row, as a maker may.
+bool Execution::read_page(const Step& step, const Clauses& clauses) {
+  const std::string& name = clauses[0].value;
+  if (clauses.size() > 1 || pages_.titled(name).empty()) return false;
   const auto found = selector_.select(clauses, step.asked, /*wants_one=*/true);
   const auto* subject = std::get_if<Subject>(&found);
-  if (subject == nullptr || subject->rows.count() != 1 || (subject->name() == nullptr && clauses.size() == 1))
-    return pages_.about(name);
-  const Collection& collection = *subject->collection;
-  const int32_t row = first_rows(subject->rows, 1)[0];
-  name = phrasing_.name(collection, row).text();
-  const std::vector<Route> routes = step.asked.empty() ? std::vector<Route>() : catalogue_.routes(collection, step.asked[0].column);
-  if (routes.size() != 1 || routes[0].link != nullptr) return pages_.about(name);
-  const bool had_fact = reply_.has_fact;
-  tell(collection, row, routes);
-  reply_.has_fact = had_fact;
-  name = phrasing_.value(collection, *routes[0].column, row).text();
-  return pages_.about(name);
+  if (subject != nullptr && subject->name() != nullptr) return false;
+  std::vector<int32_t> sentences;
+  for (const Clause& clause : step.asked) std::ranges::copy(read_meaning(name, clause.column), std::back_inserter(sentences));
+  sort_distinct(sentences);
+  if (!sentences.empty()) quote(sentences);
+  return !sentences.empty();
+}
+
+// A column that the table lacks, from the row's own page or from that of one of its cells.
+bool Execution::read_cell(const Collection& collection, int32_t row, const Clause& asked) {
+  const Language& language = catalogue_.language();
+  const bool is_handed_down = !language.of_meaning(language.meaning_of(key_of(asked.column)), "is_handed_down").empty();
+  const std::vector<Route> links = asked.link.empty() ? std::vector<Route>() : catalogue_.routes(collection, asked.link);
+  for (const Column& column : collection.columns) {
+    const bool is_own = &column == &collection.names();
+    if (column.type != Type::kText || !(asked.link.empty() ? is_own || is_handed_down : std::ranges::count(links, Route{&column}) > 0)) continue;
+    const std::vector<int32_t> sentences = read_meaning(phrasing_.value(collection, column, row).text(), asked.column);
+    if (sentences.empty()) continue;
+    if (!is_own) tell(collection, row, {{&column}});
+    quote(sentences);
+    return true;
+  }
+  return false;
+}
+
+// "Which maker is in Port Ember?", where only the makers' pages have that name.
+bool Execution::find_in_pages(const Step& step) {
+  constexpr size_t kMostSentences = 4;
+  if (step.subjects.size() != 1 || step.subjects[0].size() != 1) return false;
+  if (!std::holds_alternative<Miss>(selector_.select(step.subjects[0], {}, /*wants_one=*/false))) return false;
+  const std::string& name = step.subjects[0][0].value;
+  std::vector<int32_t> sentences = pages_.about(name);
+  std::erase_if(sentences, [&](int32_t sentence) {
+    const std::string_view text = pages_.text_of(sentence);
+    const size_t at = fold_case(text).find(fold_case(name), 1);
+    return std::ranges::binary_search(pages_.general(), sentence) || at == std::string::npos || !is_capitalized(text.substr(at));
+  });
+  if (sentences.size() > kMostSentences) return false;
+  for (const int32_t sentence : sentences) quote({&sentence, 1});
+  return !sentences.empty();
 }
 
 void Execution::read(const Step& step) {
@@ -53,32 +94,31 @@ void Execution::read(const Step& step) {
     if (!quote_answer(question, all)) decline(Abstention::kOffTopic, "off_topic");
   }
   for (const Clauses& clauses : step.subjects) {
-    std::string name;
-    const std::vector<int32_t> sentences = sentences_about(step, clauses, name);
+    std::string name = clauses[0].value;
+    const auto found = selector_.select(clauses, {}, /*wants_one=*/true);
+    if (const auto* subject = std::get_if<Subject>(&found);
+        subject != nullptr && subject->rows.count() == 1 && (subject->name() != nullptr || clauses.size() > 1))
+      name = phrasing_.name(*subject->collection, first_rows(subject->rows, 1)[0]).text();
     // The reader cannot tell who "they" are.
-    if (quote_answer(Statement(question).holds(name) ? question : name + ": " + question, sentences)) continue;
+    if (quote_answer(Statement(question).holds(name) ? question : name + ": " + question, pages_.about(name))) continue;
     if (!is_capitalized(name) && quote_answer(question, pages_.general())) continue;
     decline(Abstention::kNoSuchColumn, "not_written", {{"name", name}});
   }
 }
 
-// "Which maker is older?", where each has a page with one number in the sentence that tells.
+// "Which maker is older?", where each has a page with one year in the sentence that tells.
 bool Execution::compare_pages(const Step& step) {
   if (step.subjects.size() < 2) return false;
   for (const Collection& collection : catalogue_.collections()) {
     if (!catalogue_.routes(collection, step.asked[0].column).empty()) return false;
   }
-  const Language& language = catalogue_.language();
-  const auto asks = language.lines("meanings." + std::string(language.meaning_of(step.asked[0].column)) + ".reads");
-  if (asks.empty()) return false;
   std::vector<std::pair<double, int32_t>> amounts;
   for (const Clauses& clauses : step.subjects) {
-    const std::vector<int32_t> page = pages_.titled(clauses[0].value);
-    if (page.empty()) return false;
-    const std::string question = fill(asks.back(), {{"name", std::string(pages_.title_of(page[0]))}}).text();
     const size_t before = amounts.size();
-    for (const int32_t sentence : reader_(question, page)) {
-      for (const Amount& amount : amounts_in(pages_.text_of(sentence))) amounts.emplace_back(amount.value(), sentence);
+    for (const int32_t sentence : read_meaning(clauses[0].value, step.asked[0].column)) {
+      for (const Amount& amount : amounts_in(pages_.text_of(sentence))) {
+        if (amount.number.size() == 4 && amount.digits.size() == 4) amounts.emplace_back(amount.value(), sentence);
+      }
     }
     if (amounts.size() != before + 1) return false;
   }

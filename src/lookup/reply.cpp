@@ -75,6 +75,10 @@ Wording fill(std::string_view pattern, const Slots& slots) {
 
 void Reply::say(Wording sentence) {
   has_fact = true;
+  add(std::move(sentence));
+}
+
+void Reply::add(Wording sentence) {
   if (sentence.empty()) return;
   auto& pieces = sentence.pieces;
   if (!pieces.front().item) pieces.front().text = capitalized(pieces.front().text);
@@ -87,9 +91,7 @@ void Reply::say(Wording sentence) {
 }
 
 void Reply::decline(Abstention why, Wording sentence) {
-  const bool had_fact = has_fact;
-  say(std::move(sentence));
-  has_fact = had_fact;
+  add(std::move(sentence));
   if (!first_reason) first_reason = why;
 }
 

@@ -51,8 +51,9 @@ struct Reply {
   static constexpr size_t kMostRows = 10;
 
   /// Adds a sentence, unless it has that one.
+  void add(Wording sentence);
+  /// The same for one that answers.
   void say(Wording sentence);
-  /// The same for one that states no fact.
   void decline(Abstention why, Wording sentence);
   std::optional<Abstention> abstention() const { return has_fact ? std::nullopt : first_reason; }
 
@@ -63,6 +64,7 @@ struct Reply {
   Wording wording;
   bool has_fact = false;
   std::optional<Abstention> first_reason;
+  std::vector<bool> verdicts;  ///< each yes or no that it gives
   std::vector<Item> rows;  ///< the first few that something was computed from
   int64_t all_rows = 0;
 };

@@ -51,6 +51,24 @@ RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double am
   });
 }
 
+/// "After 6" means whichever half of the day is nearer to the column's times.
+std::optional<double> time_of(const Quantity& said, const Column& column, const Language& language) {
+  constexpr double kHalfADay = 12 * 60;
+  // "3:45" may be the length of a song.
+  const bool is_time_of_day = column.meaning.empty() || suits(column, language);
+  const bool is_hour = said.type == Type::kAmount && said.unit.empty() && said.value == std::floor(said.value) && said.value <= 24;
+  if (said.type != Type::kTime && !(is_hour && is_time_of_day)) return std::nullopt;
+  const double minutes = is_hour ? 60 * said.value : said.value;
+  if (!is_time_of_day || !said.unit.empty() || minutes >= kHalfADay) return minutes;
+  const auto distance = [&](double time) {
+    double least = 2 * kHalfADay;
+    for (const double cell : column.amounts) least = std::fmin(least, std::abs(cell - time));
+    return least;
+  };
+  const double early = distance(minutes), late = distance(minutes + kHalfADay);
+  return early == late ? std::nullopt : std::optional(early < late ? minutes : minutes + kHalfADay);
+}
+
 }  // namespace
 
 RowBits Filter::rows(const Collection& collection) const {
@@ -59,7 +77,7 @@ RowBits Filter::rows(const Collection& collection) const {
   const bool is_text = column.type == Type::kText;
   RowBits own = is_text ? rows_with_value(column, count, match.values) : rows_with_amount(column, count, sign, amount);
   if (sign == Sign::kUnequal)
-    own = rows_where(column, count, [&](size_t at) { return is_text || !std::isnan(column.amounts[at]); }) - own;
+    own = rows_where(column, count, [&](size_t at) { return is_text ? column.entries[at].value >= 0 : !std::isnan(column.amounts[at]); }) - own;
   if (route.link == nullptr) return own;
   const std::vector<int32_t>& targets = route.link->targets;
   return rows_where(*route.link, collection.rows, [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
@@ -137,7 +155,39 @@ std::optional<Filter> Selector::filter_for(const Collection& collection, std::st
   const Column* link = best->collection != &collection ? link_to(best->collection) : nullptr;
   // Either link may be meant, as where a flight goes from and to.
   if (link != nullptr && std::ranges::count(collection.columns, link->target, &Column::target) > 1) is_unclear = true;
+  if (!best->is_name()) widen(found, *best->column);
   return Filter{{best->column, link}, Sign::kEqual, std::string(said), std::move(found)};
+}
+
+void Selector::widen(Match& match, const Column& column) const {
+  if (match.values.size() != 1 || match.is_partial) return;
+  const bool has_shades = column.is_plain && !catalogue_.language().of_meaning(column.meaning, "has_shades").empty();
+  for (const int32_t value : catalogue_.values().variants_of(match.values[0], has_shades)) {
+    if (catalogue_.is_held(value, [&](const Catalogue::Holder& each) { return each.column == &column; })) match.values.push_back(value);
+  }
+  sort_distinct(match.values);
+}
+
+// Among the rows that the last answer named or, if that is one, those of all earlier turns.
+std::optional<std::string> Selector::name_by_order(std::string_view ordinal) const {
+  const auto* place = std::ranges::find(kOrdinals, ordinal);
+  const auto is_value = [&](const SaidName& name) { return catalogue_.values().key(name.value) == ordinal; };
+  if (place == kOrdinals.end() || std::ranges::any_of(question_.last().names, is_value)) return std::nullopt;
+  const auto earlier = std::span(question_.lines()).first(question_.lines().size() - 1);
+  std::vector<int32_t> names;
+  for (const auto lines : {earlier.last(std::min<size_t>(1, earlier.size())), earlier}) {
+    if (names.size() > 1) break;
+    names.clear();
+    for (const Question::Line& line : lines) {
+      for (const SaidName& name : line.names) {
+        const Catalogue::Holder holder = catalogue_.holders_of(name.value).front();
+        const auto is_name = [&](const Catalogue::Holder& each) { return each.is_name() && each.collection == holder.collection; };
+        if (catalogue_.is_held(name.value, is_name) && std::ranges::count(names, name.value) == 0) names.push_back(name.value);
+      }
+    }
+  }
+  const size_t index = *place == kOrdinals.back() ? names.size() - 1 : place - kOrdinals.begin();
+  return std::string(names.size() > 1 && index < names.size() ? catalogue_.values().key(names[index]) : "");
 }
 
 bool Selector::add_value(Fit& fit, std::string_view said, bool wants_one) const {
@@ -170,6 +220,10 @@ void Selector::add(Fit& fit, const Clause& clause, bool wants_one) const {
     fit.cost += fit.subject.filters.back().route.link != nullptr ? kThroughLink : 0;
     return;
   }
+  if (const auto name = name_by_order(clause.value)) {
+    if (name->empty() || !add_value(fit, *name, /*wants_one=*/true)) fit.fail({Miss::kUnclear});
+    return;
+  }
   if (add_value(fit, clause.value, wants_one)) return;
   // The words may be two values, as "blue vase" is, or a value and its column.
   const std::vector<TextWord> all = words_in(clause.value);
@@ -190,26 +244,29 @@ void Selector::add(Fit& fit, const Clause& clause, bool wants_one) const {
   fit.fail({Miss::kNoSuchThing, clause.value});
 }
 
-// With the unit that follows it in the question.
-std::optional<double> Selector::amount_of(std::string_view said, const Column& column) const {
+// With the unit that follows it in the question, or follows the other end of its range.
+std::optional<Quantity> Selector::quantity_of(std::string_view said) const {
   const Language& language = catalogue_.language();
   std::optional<Quantity> quantity = parse_quantity(said, language);
-  if (const auto place = question_.find(said); place && quantity) {
-    const std::string_view rest = std::string_view(place->line->text).substr(place->bytes.end);
-    const std::vector<TextWord> after = words_in(rest);
-    const std::string next = !after.empty() && after[0].bytes.begin <= 1 ? after[0].key : "";
-    if (language.unit(next) != nullptr && !language.is_in("small", next)) quantity->unit = next;
-    const auto longer = parse_quantity(std::string(said) + " " + next, language);
-    if (longer && (longer->type == Type::kTime || longer->value != quantity->value)) quantity = longer;
+  const auto place = question_.find(said);
+  if (!place || !quantity) return quantity;
+  std::vector<TextWord> after = words_in(std::string_view(place->line->text).substr(place->bytes.end));
+  if (after.empty() || after[0].bytes.begin > 1) return quantity;
+  if (after.size() > 2 && language.is_in("small", after[0].key) && has_digit(after[1].key)) after.erase(after.begin(), after.begin() + 2);
+  for (const std::string& unit : {after[0].key, language.plural(after[0].key)}) {
+    if (language.unit(unit) != nullptr) quantity->unit = unit;
   }
+  const auto longer = parse_quantity(std::string(said) + " " + after[0].key, language);
+  return longer && (longer->type == Type::kTime || longer->value != quantity->value) ? longer : quantity;
+}
+
+std::optional<double> Selector::amount_of(std::string_view said, const Column& column) const {
+  const Language& language = catalogue_.language();
+  std::optional<Quantity> quantity = quantity_of(said);
   if (!quantity) return std::nullopt;
-  // People say "after 6" of the evening.
-  constexpr double kEarliestHour = 8, kHours = 24;
-  if (column.type == Type::kTime && quantity->type == Type::kAmount && quantity->value <= kHours &&
-      quantity->value == std::floor(quantity->value))
-    return 60 * (quantity->value + (quantity->value < kEarliestHour ? 12 : 0));
+  if (column.type == Type::kTime) return time_of(*quantity, column, language);
   if (quantity->type != column.type) return std::nullopt;
-  if (is_currency(quantity->unit)) quantity->unit.clear();
+  if (is_currency(quantity->unit) && language.unit(column.unit) == nullptr) quantity->unit.clear();
   return in_unit(*quantity, column.unit, language);
 }
 
@@ -239,6 +296,7 @@ std::variant<Filter, Miss> Selector::compare(const Collection& collection, const
   }
   if (clause.sign > Sign::kUnequal || column.type == Type::kFlag) return Miss{Miss::kUnclear};
   filter.match = match(clause.value, [&](const Catalogue::Holder& holder) { return holder.column == &column; });
+  if (&column != &collection.names()) widen(filter.match, column);
   if (filter.match.values.empty() && column.target != nullptr && filter.route.link == nullptr) {
     filter.route = {&column.target->names(), &column};
     filter.match = match(clause.value, [&](const Catalogue::Holder& each) { return each.column == filter.route.column; });

@@ -64,6 +64,10 @@ class Selector {
   std::optional<Filter> filter_for(const Collection& collection, std::string_view said, bool wants_one,
                                    bool& is_unclear) const;
   Match match(std::string_view said, const std::function<bool(const Catalogue::Holder&)>& by) const;
+  void widen(Match& match, const Column& column) const;
+  /// Empty if the word is an ordinal that names nothing.
+  std::optional<std::string> name_by_order(std::string_view ordinal) const;
+  std::optional<Quantity> quantity_of(std::string_view said) const;
   std::optional<double> amount_of(std::string_view said, const Column& column) const;
   std::optional<std::string> longer_name(const Filter& filter) const;
   void narrow_by_history(Subject& subject) const;

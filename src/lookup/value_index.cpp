@@ -25,6 +25,7 @@ bool is_loosely(std::string_view said, std::string_view word) {
     return false;
   if (said.size() >= kShortestAbbreviation && word.starts_with(said) && word.size() >= said.size() + 4)
     return true;
+  if (said.size() > 2 && std::ranges::is_permutation(said, word)) return true;
   return said.size() >= kShortestLoose && edit_distance(without_doubles(said), without_doubles(word)) <= 1;
 }
 
@@ -45,6 +46,7 @@ void ValueIndex::finish() {
   std::vector<int32_t> words;
   for (int32_t word = 0; word < spellings_.size(); ++word) {
     is_small_.push_back(language_.is_in("small", spellings_[word]));
+    negates_.push_back(language_.is_in("negations", spellings_[word]) ? -1 : (language_.is_in("negations_after", spellings_[word]) ? 1 : 0));
     if (spellings_[word].size() < kShortestSlip || has_digit(spellings_[word])) continue;
     spellings.emplace_back(spellings_[word]);
     words.push_back(word);
@@ -72,7 +74,7 @@ void ValueIndex::finish() {
   anchored_ = {spellings_.size(), entries};
 }
 
-std::vector<ValueIndex::Reading> ValueIndex::read(TextWords text, bool is_a_name) const {
+std::vector<ValueIndex::Reading> ValueIndex::read(TextWords text) const {
   std::vector<Reading> readings;
   for (const auto& [key, bytes] : text) {
     Reading& reading = readings.emplace_back(key, language_.is_in("small", key));
@@ -82,13 +84,13 @@ std::vector<ValueIndex::Reading> ValueIndex::read(TextWords text, bool is_a_name
       if (const StringId word = word_numbers_.find(form); word != kNoString)
         reading.words.emplace_back(word, form == key ? 0 : kOtherNumber);
     }
-    // In running text, a short word is more likely some other word than a slip.
-    if (!reading.words.empty() || key.size() < kShortestSlip + (is_a_name ? 0 : 1) || has_digit(key) ||
+    if (!reading.words.empty() || key.size() < kShortestSlip || has_digit(key) ||
         language_.is_known(key))
       continue;
     for (const std::string& form : {key, language_.singular(key)}) {
       for (const int32_t number : near_.find_near(form)) reading.words.emplace_back(near_words_[number], kSlip);
     }
+    sort_distinct(reading.words);
   }
   return readings;
 }
@@ -139,6 +141,16 @@ std::optional<int32_t> ValueIndex::cost_as_part(int32_t value, std::span<const R
     if (!least) return std::nullopt;
     total += *least;
   }
+  // "Smoking" is no part of "non-smoking", nor "gluten" of "gluten free".
+  const std::span<const int32_t> words = words_of(value);
+  for (size_t second = 1; second < words.size(); ++second) {
+    const auto is_said = [&](int32_t word) {
+      return std::ranges::any_of(phrase, [&](const Reading& said) { return cost_of(said, word, false).has_value(); });
+    };
+    if ((negates_[words[second - 1]] < 0 && !is_said(words[second - 1]) && is_said(words[second])) ||
+        (negates_[words[second]] > 0 && !is_said(words[second]) && is_said(words[second - 1])))
+      return std::nullopt;
+  }
   return total;
 }
 
@@ -146,7 +158,7 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
   if (const StringId value = values_.find(key_of(phrase)); value != kNoString && is_wanted(value))
     return {{value}};
   while (!phrase.empty() && language_.is_in("small", phrase.front().key)) phrase = phrase.subspan(1);
-  const std::vector<Reading> readings = read(phrase, /*is_a_name=*/true);
+  const std::vector<Reading> readings = read(phrase);
   const auto rarity = [&](const Reading& reading) {
     size_t values = 0;
     for (const auto& [word, cost] : reading.words) values += holding_.of(word).size();
@@ -165,8 +177,23 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
       best.values.push_back(value);
     }
   }
-  if (!std::ranges::is_sorted(best.values)) sort_distinct(best.values);
+  if (std::ranges::adjacent_find(best.values, std::greater_equal()) != best.values.end()) sort_distinct(best.values);
   return best;
+}
+
+std::vector<int32_t> ValueIndex::variants_of(int32_t value, bool longer_too) const {
+  const std::vector<TextWord> phrase = words_in(key(value));
+  const std::vector<Reading> readings = read(phrase);
+  std::vector<int32_t> variants;
+  for (const auto& [word, cost] : readings.back().words) {
+    for (const int32_t other : holding_.of(word)) {
+      const std::span<const int32_t> words = words_of(other);
+      if (words.back() == word && (longer_too ? words.size() >= phrase.size() : words.size() == phrase.size()) &&
+          cost_as_part(other, readings))
+        variants.push_back(other);
+    }
+  }
+  return variants;
 }
 
 std::vector<SaidName> ValueIndex::find_in(TextWords text) const {
@@ -174,7 +201,7 @@ std::vector<SaidName> ValueIndex::find_in(TextWords text) const {
     int32_t length, cost, value;
     size_t begin;
   };
-  const std::vector<Reading> readings = read(text, /*is_a_name=*/false);
+  const std::vector<Reading> readings = read(text);
   std::vector<Candidate> candidates;
   const auto try_around = [&](int32_t value, size_t place) {
     for (size_t begin = place - std::min(place, words_of(value).size()); begin <= place; ++begin) {

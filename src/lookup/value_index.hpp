@@ -41,6 +41,8 @@ class ValueIndex : boost::noncopyable {
 
   /// Of the values that `is_wanted` accepts.
   Match match(TextWords phrase, const std::function<bool(int32_t)>& is_wanted) const;
+  /// The same value in another number and, with `longer_too`, those that end in it, as "light blue" does.
+  std::vector<int32_t> variants_of(int32_t value, bool longer_too) const;
   /// Whole values, in order. A longer one hides those that it overlaps.
   std::vector<SaidName> find_in(TextWords text) const;
 
@@ -56,7 +58,7 @@ class ValueIndex : boost::noncopyable {
     size_t end;
   };
 
-  std::vector<Reading> read(TextWords text, bool is_a_name) const;
+  std::vector<Reading> read(TextWords text) const;
   std::span<const int32_t> words_of(int32_t value) const { return slice(words_, spans_[value]); }
   std::optional<int32_t> cost_of(const Reading& said, int32_t word, bool may_be_loose) const;
   std::optional<Alignment> align(int32_t value, std::span<const Reading> text) const;
@@ -68,6 +70,7 @@ class ValueIndex : boost::noncopyable {
   std::vector<int32_t> words_;
   std::vector<Span> spans_;
   std::vector<bool> is_small_;       ///< by word, as "the" and "of" are
+  std::vector<int> negates_;         ///< by word: -1 if it negates the next, and 1 if the one before
   NameIndex near_;                   ///< the words that can be misspelt
   std::vector<int32_t> near_words_;  ///< by their numbers there
   Postings holding_;                 ///< by word: the values

@@ -67,8 +67,11 @@ std::vector<TextWord> words_in(std::string_view text) {
     if (character == '&') words.push_back({"and", {begin, offset}});
     if (!is_in_word(character)) continue;
     offset = end_of_word(text, begin);
-    if (std::string key = key_of_word(text.substr(begin, offset - begin)); !key.empty())
-      words.push_back({std::move(key), {begin, offset}});
+    std::string key = key_of_word(text.substr(begin, offset - begin));
+    // The grade "B-" is not "B".
+    if (key.size() <= 2 && u_isupper(character) && character_at(text, offset) == '-' && !is_in_word(character_at(text, offset + 1)))
+      key += text[offset++];
+    if (!key.empty()) words.push_back({std::move(key), {begin, offset}});
   }
   return words;
 }

@@ -76,7 +76,9 @@ class Reporter {
     if (!is_regular_file(pack, unreachable))
       return fmt::format("the pack {} is no longer where it was", name);
     try {
-      return Pack(pack).fingerprint() == fingerprint ? "" : fmt::format("the pack {} has changed", name);
+      const Pack opened(pack);
+      if (opened.fingerprint() != fingerprint) return fmt::format("the pack {} has changed", name);
+      return opened.lexicon().has_log ? "" : fmt::format("the pack {} has no chat log", name);
     } catch (const InputError& error) {
       return fmt::format("the pack cannot be read ({})", error.what());
     }

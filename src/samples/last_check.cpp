@@ -25,13 +25,23 @@ struct Record {
   bool holds(std::string_view value) const { return Statement(text).holds(value); }
 };
 
+/// Where the first column is an id, people go by another.
+Word name_of_row(const Context::Row& row, const Context& context) {
+  const auto cells = slice(context.cells, row.cells);
+  const auto named = std::ranges::find_if(cells, [&](const Context::Cell& cell) {
+    const std::string column = fold_case(context.spelling(cell.column));
+    return column == "name" || column == "title";
+  });
+  return (named != cells.end() ? *named : cells.front()).value;
+}
+
 class Checker {
  public:
   Checker(const Answer& answer, const Context& context, const Lexicon& lexicon)
       : answer_(answer), context_(context), lexicon_(lexicon) {
     for (const Context::Cell& cell : context.cells) {
       const Context::Row& row = context.rows[cell.row];
-      add({Origin::kCell, count_of(context.cells)}, row.table, cell.row, context.cells[row.cells.begin].value, cell.value);
+      add({Origin::kCell}, row.table, cell.row, name_of_row(row, context), cell.value);
       values_.insert(context.spelling(cell.value));
     }
     for (const Context::Triple& triple : context.triples) {
@@ -121,7 +131,11 @@ class Checker {
     for (size_t index = token; index-- > begin;) {
       if (!add(index) && !subjects.empty() && values_.contains(words_[index])) break;
     }
-    for (size_t index = token + 1; subjects.empty() && index < end; ++index) add(index);
+    // "... costs 10, and for 20 you get Tavara."
+    auto clause = std::span(words_).subspan(begin, token - begin) | std::views::reverse |
+                        std::views::take_while([&](std::string_view word) { return !values_.contains(word); });
+    bool looks_ahead = subjects.empty() || std::ranges::count(clause, ",") > 0;
+    for (size_t index = token + 1; looks_ahead && index < end; ++index) looks_ahead = !add(index);
     return subjects;
   }
 
@@ -142,7 +156,8 @@ class Checker {
     for (size_t token = begin; token < end; ++token) {
       const Record* source = cited_by(token);
       const std::string_view word = words_[token];
-      const bool is_value = values_.contains(word) || lexicon_.values.id(word) != kUnknown;
+      const bool is_value = values_.contains(word) || lexicon_.values.id(word) != kUnknown ||
+                            (fold_case(words_[begin]) == "yes" && parse_amount(word));
       const bool is_quoted_fact = source != nullptr && (!amounts_in(word).empty() || u_isupper(character_at(word, 0)));
       const auto is_row = [](const Record* each) { return each->kind == Origin::kCell; };
       if (!(is_value || is_quoted_fact) || is_punctuation(word) || std::ranges::any_of(named_by(token), is_row) ||
@@ -206,7 +221,7 @@ std::optional<Probe> Probe::of(const Answer& answer, const Context& context, con
     Context::Row& row = probe.context.rows[index];
     const auto own = slice(context.cells, row.cells);
     const bool is_stated = std::ranges::any_of(answer.tokens, [&](const OutputToken& token) {
-      return token.text == context.spelling(own.front().value) ||
+      return token.text == context.spelling(name_of_row(context.rows[index], context)) ||
              (token.origin.kind == Origin::kCell && context.cells[token.origin.index].row == index);
     });
     const bool is_whole = row.stored_cells == row.cells.size();

@@ -16,7 +16,7 @@ NAMES = [
 ]
 PRICES = {name: 1000 + 37.5 * row for row, name in enumerate(NAMES)}
 QUICK = ["model.members=1", "train.average=0", "train.batch=8", "train.max_epochs=4", "search.draws=0"]
-TRAIN = ["train", "--data", "pack.h5", "--run", "run", *(f"--set={change}" for change in QUICK)]
+TRAIN = ["train", "--config=weave", "--data", "pack.h5", "--run", "run", *(f"--set={change}" for change in QUICK)]
 
 
 def exchange(*texts):
@@ -199,13 +199,25 @@ def test_no_value_of_one_dialogues_own_table_is_in_a_model_file(tmp_path):
     assert [path for path in files if b"lient" in path.read_bytes()] == []
 
 
-def test_settings_that_name_no_model_change_the_default_and_omp_sets_the_threads(here):
-    (here / "few.toml").write_text("[train]\nmax_steps = 1\n")
+def test_a_run_begun_under_an_earlier_default_resumes_as_what_it_is(here):
+    for words in ([], ["--config=default"]):
+        assert "resuming after step" in polymath(*TRAIN[:1], *words, *TRAIN[2:]).stderr
+
+
+def test_the_last_check_keeps_weave_from_taking_another_cell_for_an_empty_one(here):
+    edit(here / "items.csv", "Bramona,1000,", "Bramona,,")
+    empty, full = ask("How much is the Bramona?", "How heavy is the Bramona?")
+    assert (empty["abstained"], empty["reason"], empty["facts"]) == (True, "empty cell", [])
+    assert full["response"] == "It weighs 200g."
+
+
+def test_settings_that_name_no_model_change_the_default_and_omp_sets_the_threads(here, bases):
+    (here / "few.toml").write_text(f"[model]\nbase = '{bases['smollm']}'\n[train]\nmax_steps = 1\n")
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     log = polymath("train", "--config", "few.toml", "--data", "pack.h5", "--run", "few", env=environment).stderr
     assert "1 thread(s)" in log
-    assert "training weave" in log
-    assert "members = 2" in (here / "few/config.toml").read_text()
+    assert "training lm" in log
+    assert "warmup_steps = 10" in (here / "few/config.toml").read_text()
 
 
 def test_a_sweeps_names_cannot_steer_the_terminal(here):

@@ -71,11 +71,12 @@ def test_the_archive_runs_the_demo_where_there_is_no_checkout_and_no_environment
 
 @pytest.mark.parametrize(
     ("name", "model"),
-    [(None, "weave"), ("default", "weave"), ("configs/kokhan-smd.toml", "kokhan")],
+    [(None, "lm"), ("default", "lm"), ("weave", "weave"), ("configs/kokhan-smd.toml", "kokhan")],
 )
-def test_configurations_are_found_by_name(installed, tiny_pack, tmp_path, name, model):
+def test_configurations_are_found_by_name(installed, tiny_pack, bases, tmp_path, name, model):
     (tmp_path / "default").mkdir()
     words = ["train", *(["--config", name] if name else []), "--data", tiny_pack, "--run", "run"]
+    words += ["--set", f"model.base={bases['smollm']}"] if model == "lm" else []
     run(installed / "bin/polymath", *words, "--set", "train.max_steps=1", cwd=tmp_path)
     assert tomllib.loads((tmp_path / "run/config.toml").read_text())["model"]["name"] == model
 

@@ -50,10 +50,12 @@ def shop(bases, tmp_path_factory):
         SHOP / "products.csv",
         "--texts",
         SHOP / "makers",
+        "--drills=0",
         "--out",
         shop.pack,
     )
     usual = {"model.base": shop.base, "model.rows": 2, "train.threads": 1, "train.log_every": 1}
+    usual |= {"train.enough_steps": 0, "train.precision": "float32"}
     shop.train = lambda run, changes, **options: train("configs/lm.toml", shop.pack, run, usual | changes, **options)
     shop.train(shop.run, {"model.tuning": "full", "train.learning_rate": 0.004, "train.batch": 8})
     return shop
@@ -66,6 +68,12 @@ SHORT = {"data.train_share": 0.05, "train.max_epochs": 2, "train.learning_rate":
 def adapted(shop):
     shop.train(shop.folder / "adapted", SHORT, ranks=2)
     return shop.folder / "adapted"
+
+
+def test_a_damaged_run_json_does_not_stop_a_resume(shop, adapted, tmp_path):
+    run = shutil.copytree(adapted, tmp_path / "run")
+    (run / "run.json").write_text("{")
+    assert "resuming after step" in shop.train(run, SHORT).stderr
 
 
 def arrays(run, group="weights"):

@@ -1,4 +1,4 @@
-"""What Weave learns with the default configuration."""
+"""What Weave learns with its shipped configuration."""
 
 from harness import polymath, read_lines
 from rules import rule_dialogue
@@ -8,7 +8,7 @@ from synthetic import pack, responses, train, write_corpus
 def test_it_follows_rules_over_linked_tables_of_names_that_training_never_saw(tmp_path):
     data = pack(write_corpus(tmp_path, (500, 30, 100), rule_dialogue))
     run, out = tmp_path / "run", tmp_path / "answers.jsonl"
-    train("configs/default.toml", data, run, {"train.max_epochs": 12})
+    train("configs/weave.toml", data, run, {"train.max_epochs": 12})
     polymath("generate", "--run", run, "--data", data, "--split", "test", "--out", out)
     answers = [line["response"] for line in read_lines(out)]
     right = sum(answer == gold for answer, gold in zip(answers, responses(tmp_path, "test"), strict=True))
