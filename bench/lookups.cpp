@@ -29,7 +29,8 @@ void make_tables(KnowledgeSink& sink) {
              {"inns.csv", row + 2});
   }
   for (int64_t town = 0; town < kTowns; ++town)
-    sink.row("towns", {{"name", {word_of(kRows + town)}}, {"population", {std::to_string(100 * town)}}}, {"towns.csv", town + 2});
+    sink.row("towns", {{"name", {word_of(kRows + town)}}, {"population", {std::to_string(100 * town)}}},
+             {"towns.csv", town + 2});
 }
 
 void run_all() {
@@ -38,12 +39,13 @@ void run_all() {
   const lookup::Desk desk(store, lookup::read_language("en"));
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  fmt::print("{} rows: indexed in {:.1f} s; peak {} MiB\n", kRows, (milliseconds() - start) / 1e3, usage.ru_maxrss / 1024);
+  fmt::print("{} rows: indexed in {:.1f} s; peak {} MiB\n", kRows, (milliseconds() - start) / 1e3,
+             usage.ru_maxrss / 1024);
   const std::string name = name_of(777'777), misspelt = name.substr(0, 4) + name.substr(5);
   for (const std::string& text : std::vector<std::string>{
-           "show price & population | " + name, "show price | " + misspelt, "check wifi = yes | " + name, "lowest price",
-           "count | north & price < 300 & rating >= 4 & wifi = yes", "average price | population > 50000", "count town | south",
-           "highest rating | Lodge"}) {
+           "show price & population | " + name, "show price | " + misspelt, "check wifi = yes | " + name,
+           "lowest price", "count | north & price < 300 & rating >= 4 & wifi = yes",
+           "average price | population > 50000", "count town | south", "highest rating | Lodge"}) {
     std::vector<double> times;
     std::string reply;
     for (int repeat = 0; repeat < kRepeats; ++repeat) {

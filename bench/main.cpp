@@ -145,11 +145,9 @@ void mark_answers(World& /*world*/, Arguments& arguments) {
 
 ExitStatus dispatch(World& world, const std::vector<std::string>& words) {
   const std::string command = words.empty() ? "" : words.front();
-  const std::map<std::string, void (*)(World&, Arguments&)> commands = {{"export", export_for_twin},
-                                                                        {"mark", mark_answers}, {"search", time_search},
-                                                                        {"tokenize", tokenize},
-                                                                        {"differentiate", differentiate},
-                                                                        {"sequences", list_sequences}};
+  const std::map<std::string, void (*)(World&, Arguments&)> commands = {
+      {"export", export_for_twin}, {"mark", mark_answers},           {"search", time_search},
+      {"tokenize", tokenize},      {"differentiate", differentiate}, {"sequences", list_sequences}};
   if (!commands.contains(command))
     refuse("usage: polymath-bench {} OPTIONS", fmt::join(commands | std::views::keys, "|"));
   // NOLINTNEXTLINE(misc-const-correctness): the command changes it, through a pointer to a function

@@ -103,8 +103,10 @@ void write_knowledge_file(const Path& path, const KnowledgeStore& store, const S
   file.write_text("fingerprint", fmt::format("{:016x}", write_store(file, store)));
   if (!vectors.keys.empty()) {
     file.write_text("encoder", vectors.encoder);
-    file.create_array("sentences", {hdf5::Element::kInt64}).append(vectors.keys.data(), std::ssize(vectors.keys));
-    file.create_array("vectors", {hdf5::Element::kFloat32, std::ssize(vectors.values) / std::ssize(vectors.keys)})
+    file.create_array("sentences", {hdf5::Element::kInt64})
+        .append(vectors.keys.data(), std::ssize(vectors.keys));
+    file.create_array("vectors",
+                      {hdf5::Element::kFloat32, std::ssize(vectors.values) / std::ssize(vectors.keys)})
         .append(vectors.values.data(), std::ssize(vectors.keys));
   }
   file.close();

@@ -116,7 +116,8 @@ bool is_pack(const Path& path) {
 }
 
 Pack::Pack(const Path& path)
-    : path_(path), file_(hdf5::File::open(path, kPackFormat)),
+    : path_(path),
+      file_(hdf5::File::open(path, kPackFormat)),
       is_small_(file_size(path) <= kLargestReadWhole),
       lexicon_(Lexicon::from_json(file_.read_text("lexicon"), path)) {
   const JsonDocument summary(file_.read_text("summary"), path.string());
@@ -153,14 +154,18 @@ std::unique_ptr<Dataset> Pack::split(std::string_view name) const {
   if (std::ranges::find(kSplits, name) == kSplits.end())
     refuse("the split must be train, valid or test, not {}", quote(name));
   if (!lexicon_.has_log) {
-    refuse("{}: has drills but no chat log, so only lm trains on it, and it has nothing to score. Give a log to pack, or "
-           "use evaluate --questions.", path_.string());
+    refuse(
+        "{}: has drills but no chat log, so only lm trains on it, and it has nothing to score. Give a log to "
+        "pack, or "
+        "use evaluate --questions.",
+        path_.string());
   }
   return std::make_unique<PackedSplit>(file_, std::string(name), knowledge_, is_small_, renamed_logs_);
 }
 
 std::unique_ptr<Dataset> Pack::drills(std::string_view name) const {
-  return std::make_unique<PackedSplit>(file_, fmt::format("drills/{}", name), knowledge_, is_small_, FileNames());
+  return std::make_unique<PackedSplit>(file_, fmt::format("drills/{}", name), knowledge_, is_small_,
+                                       FileNames());
 }
 
 std::unique_ptr<Dataset> Pack::split_with_drills(std::string_view name) const {

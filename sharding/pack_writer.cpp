@@ -101,14 +101,18 @@ void check(const PackOptions& options) {
   if (options.retrieval.passages < 1 || options.retrieval.passages > kMostPassages)
     refuse("--passages must be from 1 to {}", kMostPassages);
   constexpr int64_t kMostDrills = 1'000'000;
-  if (options.drills && (*options.drills < 0 || *options.drills > kMostDrills)) refuse("--drills must be from 0 to {}", kMostDrills);
+  if (options.drills && (*options.drills < 0 || *options.drills > kMostDrills))
+    refuse("--drills must be from 0 to {}", kMostDrills);
   if (!options.source && (options.knowledge.empty() || options.drills == 0))
-    refuse("pack needs a chat log, or knowledge to make drills from: --tables, --triples, --texts or --infoboxes");
+    refuse(
+        "pack needs a chat log, or knowledge to make drills from: --tables, --triples, --texts or "
+        "--infoboxes");
 }
 
 void check_output(const PackOptions& options) {
   LogOmissions uncounted;
-  for (const std::vector<Path>& logs : options.source ? find_logs(*options.source, options.knowledge.encoding, uncounted) : FilesBySplit()) {
+  for (const std::vector<Path>& logs :
+       options.source ? find_logs(*options.source, options.knowledge.encoding, uncounted) : FilesBySplit()) {
     for (const Path& input : logs) refuse_to_replace(input, options.out);
   }
   for (const Path& input : options.knowledge.list()) refuse_to_replace(input, options.out);
@@ -141,11 +145,17 @@ class PackWriter {
  public:
   explicit PackWriter(const PackOptions& options)
       : options_(options),
-        corpus_(options.source ? std::make_unique<Corpus>(*options.source, options.seed, options.knowledge.encoding) : nullptr),
+        corpus_(options.source
+                    ? std::make_unique<Corpus>(*options.source, options.seed, options.knowledge.encoding)
+                    : nullptr),
         encoding_{options.tokenizer, options.retrieval,
-                  options.knowledge.empty() ? nullptr : std::make_shared<const SharedKnowledge>(read_store(options.knowledge, options.rows), options.tokenizer)},
-        course_(encoding_.shared_pointer(), {options.drills, options.language, options.seed, options.source.has_value(),
-                                             options.source && exists(*options.source / kImportReceipt)}),
+                  options.knowledge.empty()
+                      ? nullptr
+                      : std::make_shared<const SharedKnowledge>(read_store(options.knowledge, options.rows),
+                                                                options.tokenizer)},
+        course_(encoding_.shared_pointer(),
+                {options.drills, options.language, options.seed, options.source.has_value(),
+                 options.source && exists(*options.source / kImportReceipt)}),
         staged_(options.out),
         file_(hdf5::File::create(staged_, kPackFormat)),
         builder_(encoding_, options.vocabulary) {}
@@ -181,7 +191,8 @@ class PackWriter {
     file_.write_text("summary", summary.text());
     file_.close();
     staged_.commit();
-    return report_ + drills.report + (corpus_ ? corpus_->omissions().describe() + lexicon.describe() + "\n" : "") +
+    return report_ + drills.report +
+           (corpus_ ? corpus_->omissions().describe() + lexicon.describe() + "\n" : "") +
            fmt::format("fingerprint: {}\n", fingerprint);
   }
 
@@ -194,7 +205,8 @@ class PackWriter {
       is_branch ? builder_.add_branch(dialogue) : builder_.add(dialogue);
       if (!is_branch) course_.learn_from(dialogue);
     };
-    const StreamSummary summary = encode_stream(corpus_->split(split), encoding_, {.measures_coverage = true}, take);
+    const StreamSummary summary =
+        encode_stream(corpus_->split(split), encoding_, {.measures_coverage = true}, take);
     finish(split, writer, summary);
     retrieval_.add(split, summary.coverage.to_json());
     report_ += describe(split, summary);
@@ -214,7 +226,10 @@ class PackWriter {
 
   void finish(std::string_view split, SplitWriter& writer, const StreamSummary& summary) {
     hash_ = mix(hash_, writer.finish());
-    splits_.add(split, JsonObject().add("dialogues", summary.dialogues).add("samples", summary.samples).add("oracle", summary.oracle));
+    splits_.add(split, JsonObject()
+                           .add("dialogues", summary.dialogues)
+                           .add("samples", summary.samples)
+                           .add("oracle", summary.oracle));
   }
 
   const PackOptions& options_;

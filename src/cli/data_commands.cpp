@@ -37,7 +37,8 @@ ExitStatus pack_command(Arguments& arguments) {
   std::string tokenizer = "icu";
   arguments
       .positional("SOURCE", options.source,
-                  "a .jsonl file of dialogues, or a folder such as of {train,valid,test}.jsonl; knowledge alone will do")
+                  "a .jsonl file of dialogues, or a folder such as of {train,valid,test}.jsonl; knowledge "
+                  "alone will do")
       .required("out", "PACK.h5", options.out, "the pack to write")
       .optional("seed", "N", options.seed, "draws the splits that SOURCE lacks (1)")
       .optional("tokenizer", "icu|whitespace", tokenizer, "whitespace takes text cut beforehand (icu)")
@@ -48,7 +49,8 @@ ExitStatus pack_command(Arguments& arguments) {
       .optional("rows", "N", options.rows.rows, "the most that a sample retrieves from shared tables (32)")
       .optional("cells", "N", options.rows.cells, "the same for their cells (400)")
       .optional("passages", "N", options.retrieval.passages, "the most passages that a sample retrieves (3)")
-      .optional("drills", "N", options.drills, "synthetic questions on the knowledge, which teach lm lookups (10000)")
+      .optional("drills", "N", options.drills,
+                "synthetic questions on the knowledge, which teach lm lookups (10000)")
       .optional("language", "NAME|FILE.toml", options.language, "of the drills and the replies (en)")
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);
@@ -64,7 +66,8 @@ ExitStatus fetch_command(Arguments& arguments) {
       .optional("revision", "NAME", revision, "a branch, tag or commit (main)")
       .parse();
   const SearchSettings search;
-  for (const std::string& each : name ? std::vector{*name} : std::vector{defaults.base, search.encoder, search.judge}) {
+  for (const std::string& each :
+       name ? std::vector{*name} : std::vector{defaults.base, search.encoder, search.judge}) {
     ModelFiles files(each, revision);
     if (EncoderFiles::is_encoder(files)) {
       log::info("{} is ready", EncoderFiles(each, revision).files().name());

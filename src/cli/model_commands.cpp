@@ -29,11 +29,15 @@ void refuse_other_language(const Path& path) {
   std::string prose;
   for (int64_t number = 0; number < std::min<int64_t>(log->dialogues(), 200); ++number) {
     const auto dialogue = log->dialogue(number);
-    for (const auto& turn : dialogue->turns) (prose += is_spoken(turn.role) ? dialogue->strings[turn.text] : "") += '\n';
+    for (const auto& turn : dialogue->turns)
+      (prose += is_spoken(turn.role) ? dialogue->strings[turn.text] : "") += '\n';
   }
   if (!lookup::Language(lookup::read_language("en")).is_language_of(prose)) {
-    refuse("{}: its log is not in English, and the default base knows little else. Train with --config weave, set "
-           "model.base to a model of that language, or give --config lm to go on with this one.", path.string());
+    refuse(
+        "{}: its log is not in English, and the default base knows little else. Train with --config weave, "
+        "set "
+        "model.base to a model of that language, or give --config lm to go on with this one.",
+        path.string());
   }
 }
 
@@ -167,7 +171,8 @@ ExitStatus report_command(Arguments& arguments) {
       };
       const auto explain = [=](const Sample& sample) {
         if (!*assistant)
-          *assistant = loaded->assistant(loaded->model().writes_lookups() ? loaded->encoding().shared_pointer() : nullptr);
+          *assistant = loaded->assistant(
+              loaded->model().writes_lookups() ? loaded->encoding().shared_pointer() : nullptr);
         return (*assistant)->explain(sample);
       };
       return {.open = open,

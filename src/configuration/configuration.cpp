@@ -15,7 +15,8 @@ Configuration::Configuration(const std::string& toml, const std::string& source,
   apply_configuration(keys, "", source, overrides, UnknownKeys::kIgnore);
   const Path base = shipped_files() / "configs" / ((model_name.empty() ? "default" : model_name) + ".toml");
   const auto apply_default = [&](UnknownKeys unknown) {
-    if (!names_model && exists(base)) apply_configuration(keys, read_toml_text(base), base.string(), {}, unknown);
+    if (!names_model && exists(base))
+      apply_configuration(keys, read_toml_text(base), base.string(), {}, unknown);
   };
   apply_default(UnknownKeys::kIgnore);
   model.choose(model_name);
@@ -28,7 +29,8 @@ Configuration::Configuration(const std::string& toml, const std::string& source,
   apply_configuration(keys, toml, source, overrides, UnknownKeys::kRefuse);
 }
 
-Configuration Configuration::choose(const std::optional<Path>& name, const std::vector<std::string>& overrides,
+Configuration Configuration::choose(const std::optional<Path>& name,
+                                    const std::vector<std::string>& overrides,
                                     const std::string& usual_model) {
   const Path file = choose_configuration(name);
   const bool is_default = file == choose_configuration(std::nullopt);

@@ -20,8 +20,8 @@ struct SearchSettings {
   int64_t batch = 32;          ///< samples searched at once on a rank
 
   std::string check = "chat";  ///< where the last check applies: or "always", or "never"
-  double confidence = 0.7;     ///< below which a lookup's answer is not given
-  double relevance = 14;       ///< below which a sentence is not quoted
+  double confidence = 0.5;     ///< below which a lookup's answer is not given
+  double relevance = 15;       ///< below which a sentence is not quoted
   std::string encoder = "sentence-transformers/all-MiniLM-L6-v2";
   std::string judge = "cross-encoder/qnli-electra-base";
 

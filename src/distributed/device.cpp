@@ -53,7 +53,8 @@ std::string claim_device(World& world, const DeviceSettings& settings) {
              : at::Device(at::kCPU);
   if (on_gpu) at::accelerator::setDeviceIndex(ops::runtime().device.index());
   ops::runtime().tuned = settings.kernels == "auto" ? !on_gpu : settings.kernels == "tuned";
-  ops::runtime().bfloat16 = settings.precision == "auto" ? !on_gpu && ops::onednn::has_bfloat16() : settings.precision == "bfloat16";
+  ops::runtime().bfloat16 = settings.precision == "auto" ? !on_gpu && ops::onednn::has_bfloat16()
+                                                         : settings.precision == "bfloat16";
   ops::runtime().graphs = settings.cuda_graphs;
   log::info("{} rank(s) on {}, {} thread(s) each, {} kernels", world.size(), on_gpu ? "GPUs" : "CPUs",
             at::get_num_threads(), ops::runtime().tuned ? "tuned" : "plain");

@@ -23,7 +23,8 @@ int64_t questions_in(const std::vector<Drill>& drills) {
 
 }  // namespace
 
-Course::Course(std::shared_ptr<const KnowledgeStore> knowledge, Options options) : options_(std::move(options)) {
+Course::Course(std::shared_ptr<const KnowledgeStore> knowledge, Options options)
+    : options_(std::move(options)) {
   const int64_t questions = options_.questions.value_or(options_.is_published ? 0 : kDefaultQuestions);
   if (!knowledge && (options_.questions > 0 || options_.language))
     refuse("drills are made from shared knowledge: give --tables, --triples, --texts or --infoboxes");
@@ -37,14 +38,16 @@ void Course::learn_from(const EncodedDialogue& dialogue) {
   if (!log_) return;
   log_->add(dialogue);
   for (const auto& turn : dialogue.turns) {
-    if (prose_.size() < kBytesOfProse && is_spoken(turn.role)) (prose_ += dialogue.strings[turn.text].substr(0, 1000)) += '\n';
+    if (prose_.size() < kBytesOfProse && is_spoken(turn.role))
+      (prose_ += dialogue.strings[turn.text].substr(0, 1000)) += '\n';
   }
 }
 
 // By the log, or else the documents. Names and headings say little about the customers' language.
 bool Course::suits_language() const {
   std::string prose = prose_;
-  for (int32_t sentence = 0; prose_.empty() && sentence < desk_->pages.size() && prose.size() < kBytesOfProse; ++sentence)
+  for (int32_t sentence = 0; prose_.empty() && sentence < desk_->pages.size() && prose.size() < kBytesOfProse;
+       ++sentence)
     (prose += desk_->pages.text_of(sentence)) += '\n';
   return options_.language || options_.questions || desk_->language.is_language_of(prose);
 }
@@ -52,18 +55,24 @@ bool Course::suits_language() const {
 Course::Drills Course::finish(Lexicon& lexicon, int64_t min_dialogues) const {
   if (!desk_) return {};
   if (!suits_language()) {
-    const std::string advice = "Give --language a file in their language, or `--language en` if customers ask in English";
+    const std::string advice =
+        "Give --language a file in their language, or `--language en` if customers ask in English";
     if (!options_.has_log) refuse("the documents are not in English, as the drills would be. {}.", advice);
-    return {.report = fmt::format("no drills, since the log is not in English. Train with --config weave. Or, for lookups: {}.\n", advice)};
+    return {
+        .report = fmt::format(
+            "no drills, since the log is not in English. Train with --config weave. Or, for lookups: {}.\n",
+            advice)};
   }
   const int64_t questions = options_.questions.value_or(kDefaultQuestions);
-  Drills drills{make_drills(*desk_, questions, mix(options_.seed, "train")),
-                make_drills(*desk_, std::max<int64_t>(1, questions / kValidShare), mix(options_.seed, "valid"))};
+  Drills drills{
+      make_drills(*desk_, questions, mix(options_.seed, "train")),
+      make_drills(*desk_, std::max<int64_t>(1, questions / kValidShare), mix(options_.seed, "valid"))};
   drills.report = fmt::format("drills: {} synthetic questions", questions);
   if (log_ && options_.has_log) {
     std::ranges::copy(log_->drills(), std::back_inserter(drills.train));
     lexicon.voice = log_->voice(min_dialogues);
-    drills.report += fmt::format(", and {} of the log's; its wording for {} column(s)", questions_in(log_->drills()), lexicon.voice.size());
+    drills.report += fmt::format(", and {} of the log's; its wording for {} column(s)",
+                                 questions_in(log_->drills()), lexicon.voice.size());
   }
   drills.report += '\n';
   lexicon.language = language_;

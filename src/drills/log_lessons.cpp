@@ -39,15 +39,18 @@ std::optional<LogLessons::Fact> LogLessons::learn_voice(std::string_view answer)
   const Question::Line& line = said.last();
   if (line.text != answer || answer.find_first_of("{}?") != std::string_view::npos) return std::nullopt;
   const auto named = std::ranges::find_if(line.names, [&](const lookup::SaidName& name) {
-    return catalogue.holders_of(name.value).front().is_name() && catalogue.holders_of(name.value).front().collection->is_table();
+    return catalogue.holders_of(name.value).front().is_name() &&
+           catalogue.holders_of(name.value).front().collection->is_table();
   });
   if (named == line.names.end()) return std::nullopt;
   const lookup::Collection& table = *catalogue.holders_of(named->value).front().collection;
   const int32_t row = catalogue.row_named(table, named->value).value_or(-1);
   std::vector<std::pair<const lookup::Column*, ByteRange>> cells;
   for (const lookup::Column& column : table.columns) {
-    const auto bytes = column.of(row).empty() ? std::nullopt : find_cell(line.words, catalogue.text_of(column.of(row)[0]));
-    if (bytes && !lookup::overlap(*bytes, named->bytes) && column.type != lookup::Type::kFlag) cells.emplace_back(&column, *bytes);
+    const auto bytes =
+        column.of(row).empty() ? std::nullopt : find_cell(line.words, catalogue.text_of(column.of(row)[0]));
+    if (bytes && !lookup::overlap(*bytes, named->bytes) && column.type != lookup::Type::kFlag)
+      cells.emplace_back(&column, *bytes);
   }
   if (cells.size() != 1) return std::nullopt;
 
@@ -62,9 +65,12 @@ std::optional<LogLessons::Fact> LogLessons::learn_voice(std::string_view answer)
   }
   // A sentence must be true of any row, and as the answer to any question.
   const std::string& first = line.words.front().key;
-  const auto is_other_value = [&](const lookup::SaidName& name) { return &name != &*named && !lookup::overlap(name.bytes, bytes); };
-  const bool is_general = !desk_.language.is_in("yes", first) && !desk_.language.is_in("no", first) && !states_anything(pattern) &&
-                          std::ranges::none_of(line.names, is_other_value) && lookup::sentences_in(answer).size() == 1 &&
+  const auto is_other_value = [&](const lookup::SaidName& name) {
+    return &name != &*named && !lookup::overlap(name.bytes, bytes);
+  };
+  const bool is_general = !desk_.language.is_in("yes", first) && !desk_.language.is_in("no", first) &&
+                          !states_anything(pattern) && std::ranges::none_of(line.names, is_other_value) &&
+                          lookup::sentences_in(answer).size() == 1 &&
                           lookup::bytes_of(lookup::words_in(cell)).size() == cell.size();
   if (is_general) {
     Usage& usage = sentences_[voice_key(table, *column, cell)][pattern];
@@ -84,26 +90,32 @@ void LogLessons::add(const EncodedDialogue& dialogue) {
     std::vector<Question::Utterance> turns;
     for (int32_t turn = retrieval.turn; turn-- > 0 && turns.size() < Question::kTurns;) {
       const auto& own = dialogue.turns[turn];
-      if (is_spoken(own.role)) turns.insert(turns.begin(), {own.role == Role::kUser, dialogue.strings[own.text]});
+      if (is_spoken(own.role))
+        turns.insert(turns.begin(), {own.role == Role::kUser, dialogue.strings[own.text]});
     }
     if (std::ssize(drills_) >= most_questions_ || turns.empty() || !turns.back().is_users) continue;
     const Question question(desk_.catalogue, turns);
     const Question::Line& line = question.last();
     lookup::Lookup lookup;
-    if (fact && line.names.size() == 1 && line.names[0].value == fact->name && !lookup::has_digit(line.text)) {
-      lookup = {{lookup::Verb::kShow, {{fact->column->name}}, {{{.value = std::string(slice(line.text, line.names[0].bytes))}}}}};
+    if (fact && line.names.size() == 1 && line.names[0].value == fact->name &&
+        !lookup::has_digit(line.text)) {
+      lookup = {{lookup::Verb::kShow,
+                 {{fact->column->name}},
+                 {{{.value = std::string(slice(line.text, line.names[0].bytes))}}}}};
     } else if (const std::array reply = {Question::Utterance{false, answer}};
-               line.names.empty() && Question(desk_.catalogue, reply).last().names.empty() && !is_a_refusal(answer) &&
-               !quotes_knowledge(dialogue, retrieval, answer)) {
+               line.names.empty() && Question(desk_.catalogue, reply).last().names.empty() &&
+               !is_a_refusal(answer) && !quotes_knowledge(dialogue, retrieval, answer)) {
       lookup = {{lookup::Verb::kTalk}};
     }
-    if (!lookup.empty() && parse_lookup(to_text(lookup), question.wordlist()) == lookup && asked_.insert(line.text).second)
+    if (!lookup.empty() && parse_lookup(to_text(lookup), question.wordlist()) == lookup &&
+        asked_.insert(line.text).second)
       drills_.push_back({{question.prompt(), to_text(lookup)}});
   }
 }
 
 // Such an answer is a page's or a row's, and a lookup should find it there, since those can change.
-bool LogLessons::quotes_knowledge(const EncodedDialogue& dialogue, const EncodedDialogue::Retrieval& retrieval,
+bool LogLessons::quotes_knowledge(const EncodedDialogue& dialogue,
+                                  const EncodedDialogue::Retrieval& retrieval,
                                   std::string_view answer) const {
   const KnowledgeStore& store = *desk_.store;
   const std::vector<lookup::TextWord> words = lookup::words_in(answer);
@@ -123,10 +135,11 @@ bool LogLessons::quotes_knowledge(const EncodedDialogue& dialogue, const Encoded
 Voice LogLessons::voice(int64_t min_dialogues) const {
   Voice voice;
   for (const auto& [key, patterns] : sentences_) {
-    const auto& [pattern, usage] =
-        *std::ranges::max_element(patterns, {}, [](const auto& each) { return each.second.dialogues.size(); });
+    const auto& [pattern, usage] = *std::ranges::max_element(
+        patterns, {}, [](const auto& each) { return each.second.dialogues.size(); });
     const auto least = static_cast<size_t>(std::max<int64_t>(3, min_dialogues));
-    if (usage.dialogues.size() >= least && usage.rows.size() >= least && usage.values.size() >= 3) voice[key] = pattern;
+    if (usage.dialogues.size() >= least && usage.rows.size() >= least && usage.values.size() >= 3)
+      voice[key] = pattern;
   }
   return voice;
 }

@@ -13,7 +13,8 @@ namespace polymath::drills {
 /// outlive it.
 class LogLessons {
  public:
-  LogLessons(const lookup::Desk& desk, int64_t most_questions) : desk_(desk), most_questions_(most_questions) {}
+  LogLessons(const lookup::Desk& desk, int64_t most_questions)
+      : desk_(desk), most_questions_(most_questions) {}
 
   /// Of the training split.
   void add(const EncodedDialogue& dialogue);

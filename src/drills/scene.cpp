@@ -44,7 +44,8 @@ std::string Scene::expand(std::string_view pattern, Scope scope) {
       text += slot(pattern.substr(1, pattern.find('}') - 1), scope);
       pattern.remove_prefix(pattern.find('}') + 1);
     } else {
-      const size_t end = std::min(pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", 1), pattern.size());
+      const size_t end =
+          std::min(pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", 1), pattern.size());
       text += end > 1 ? phrase(pattern.substr(1, end - 1), scope) : "$";
       pattern.remove_prefix(end);
     }
@@ -91,7 +92,8 @@ std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
   const auto own = topic.wordings.find(key == "check" && topic.type == Type::kFlag ? "check_flag" : key);
   std::vector<std::string> general;
   const auto add = [&](std::string_view type, std::string_view suffix = "") {
-    std::ranges::copy(language_.lines(fmt::format("types.{}.{}{}", type, key, suffix)), std::back_inserter(general));
+    std::ranges::copy(language_.lines(fmt::format("types.{}.{}{}", type, key, suffix)),
+                      std::back_inserter(general));
   };
   if (topic.type != Type::kFlag) add("any");
   add(name_of(topic.type));
@@ -102,7 +104,10 @@ std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
     return expand(pick(language_.lines("types.amount.ask_plural")), scope);
   }
   if (own == topic.wordings.end()) return expand(pick(general), scope);
-  const double share = key == "alone" ? 0.4 : std::min(0.75, 0.4 + 0.1 * static_cast<double>(own->second.size()) + (key == "ask" ? 0 : 0.3));
+  const double share =
+      key == "alone"
+          ? 0.4
+          : std::min(0.75, 0.4 + 0.1 * static_cast<double>(own->second.size()) + (key == "ask" ? 0 : 0.3));
   return expand(pick(general.empty() || chance(share) ? own->second : general), scope);
 }
 
@@ -132,7 +137,8 @@ Scene::Role& Scene::role(std::string_view name) {
   if (const auto known = roles_.find(name); known != roles_.end()) return known->second;
   // The link and what lies beyond it go together.
   if (name == "link") {
-    const auto far = std::ranges::find_if(roles_, [](const auto& each) { return each.second.topic.route.link != nullptr; });
+    const auto far = std::ranges::find_if(
+        roles_, [](const auto& each) { return each.second.topic.route.link != nullptr; });
     const Column* link = (far != roles_.end() ? far->second.topic : pick(topics_.linked)).route.link;
     return roles_[std::string(name)] = {*std::ranges::find(topics_.own, lookup::Route{link}, &Topic::route)};
   }
@@ -148,7 +154,8 @@ Topic Scene::draw_real(const std::vector<Topic>& topics, const std::function<boo
   for (const Topic& topic : topics) {
     const auto asks = topic.wordings.find("ask");
     const size_t weight = 2 + (asks != topic.wordings.end() ? asks->second.size() / 3 : 0);
-    if (suits(topic) && std::ranges::count(used_, topic.name) == 0) fitting.insert(fitting.end(), weight, &topic);
+    if (suits(topic) && std::ranges::count(used_, topic.name) == 0)
+      fitting.insert(fitting.end(), weight, &topic);
   }
   return *pick(fitting);
 }
@@ -173,8 +180,10 @@ Topic Scene::draw_topic(std::string_view name) {
     if (chance(0.2)) return draw_real(topics_.absent, is_flag);
     return {.name = pick_word(chance(0.5) ? "words.odd_flags" : "words.odd_features"), .type = Type::kFlag};
   }
-  if (name == "paged") return *std::ranges::find(topics_.own, lookup::Route{pick(topics_.paged)}, &Topic::route);
-  if (name != "far" && name != "far_flag") refuse("the language has a template with the unknown slot {}", quote(name));
+  if (name == "paged")
+    return *std::ranges::find(topics_.own, lookup::Route{pick(topics_.paged)}, &Topic::route);
+  if (name != "far" && name != "far_flag")
+    refuse("the language has a template with the unknown slot {}", quote(name));
   const auto link = roles_.find("link");
   return draw_real(topics_.linked, [&](const Topic& topic) {
     return is_flag(topic) == (name == "far_flag") &&
@@ -186,7 +195,8 @@ const Scene::Part& Scene::value_of(Role& role) {
   if (role.value) return *role.value;
   if (!role.topic.is_real()) throw Unfit();
   const Column& column = *role.topic.route.column;
-  const auto own = row_ && role.topic.route.link == nullptr ? column.of(*row_) : std::span<const Column::Entry>();
+  const auto own =
+      row_ && role.topic.route.link == nullptr ? column.of(*row_) : std::span<const Column::Entry>();
   const Column::Entry& entry = own.empty() ? pick(column.entries) : pick(own);
   if (entry.value < 0) throw Unfit();
   std::string_view value = desk_.catalogue.text_of(entry);
@@ -203,7 +213,8 @@ const Scene::Part& Scene::value_of(Role& role) {
 const Scene::Part& Scene::number_of(Role& role) {
   if (role.number) return *role.number;
   const Topic& topic = role.topic;
-  double amount = topic.is_real() ? pick(topic.route.column->amounts) : static_cast<double>(random_.below(200));
+  double amount =
+      topic.is_real() ? pick(topic.route.column->amounts) : static_cast<double>(random_.below(200));
   if (std::isnan(amount) || amount < 0 || (!topic.is_real() && topic.type != Type::kAmount)) throw Unfit();
   if (topic.type == Type::kDate) {
     const std::string date(desk_.catalogue.text_of(pick(topic.route.column->entries)));
@@ -211,21 +222,27 @@ const Scene::Part& Scene::number_of(Role& role) {
   }
   if (topic.type == Type::kTime) {
     const auto hour = static_cast<int>(amount / 60), on_clock = (hour + 11) % 12 + 1;
-    const std::string time = pick(std::array{fmt::format("{}:{}", hour, chance(0.7) ? "00" : "30"), std::to_string(on_clock),
-                                             fmt::format("{}{}", on_clock, hour < 12 ? "am" : "pm")});
+    const std::string time =
+        pick(std::array{fmt::format("{}:{}", hour, chance(0.7) ? "00" : "30"), std::to_string(on_clock),
+                        fmt::format("{}{}", on_clock, hour < 12 ? "am" : "pm")});
     return role.number.emplace(time, time);
   }
   // People ask about round numbers.
-  const double step = amount < 20 ? 1 : std::pow(10, std::floor(std::log10(amount)) - 1) * (chance(0.5) ? 5 : 1);
+  const double step =
+      amount < 20 ? 1 : std::pow(10, std::floor(std::log10(amount)) - 1) * (chance(0.5) ? 5 : 1);
   const bool is_year = amount > 1500 && amount < 2100 && topic.meaning == "year";
   if (!is_year && (amount >= 10 || chance(0.5))) amount = std::max(1.0, std::round(amount / step)) * step;
   std::string digits = fmt::format("{:.10g}", amount);
-  for (const std::string& word : chance(0.15) ? language_.keys_under("numbers.") : std::vector<std::string>()) {
+  for (const std::string& word :
+       chance(0.15) ? language_.keys_under("numbers.") : std::vector<std::string>()) {
     if (amount > 1 && language_.number(word) == digits) digits = word;
   }
-  if (topic.meaning == "price") return role.number.emplace(phrase("amount", {.words = {{"number", digits}}}), digits);
-  const std::string unit = topic.is_real() && !topic.meaning.empty() && chance(0.6) ? topic.route.column->unit : "";
-  return role.number.emplace(language_.unit(unit) != nullptr && unit != topic.name ? digits + " " + unit : digits, digits);
+  if (topic.meaning == "price")
+    return role.number.emplace(phrase("amount", {.words = {{"number", digits}}}), digits);
+  const std::string unit =
+      topic.is_real() && !topic.meaning.empty() && chance(0.6) ? topic.route.column->unit : "";
+  return role.number.emplace(
+      language_.unit(unit) != nullptr && unit != topic.name ? digits + " " + unit : digits, digits);
 }
 
 const Scene::Part& Scene::part(std::string_view name) {
@@ -241,11 +258,13 @@ std::string with_slip(std::string text, Random& random) {
   const std::vector<lookup::TextWord> words = lookup::words_in(text);
   if (words.empty()) return text;
   const auto& [key, bytes] = words[random.below(std::ssize(words))];
-  if (bytes.size() < 3 || !std::ranges::all_of(slice(text, bytes), [](char byte) { return byte >= 'A' && byte <= 'z'; }))
+  if (bytes.size() < 3 ||
+      !std::ranges::all_of(slice(text, bytes), [](char byte) { return byte >= 'A' && byte <= 'z'; }))
     return text;
   const size_t at = bytes.begin + 1 + random.below(static_cast<int64_t>(bytes.size()) - 2);
   const int64_t kind = random.below(5);
-  if (kind == 4 && std::string_view("aeiou").find(text[at]) != std::string_view::npos) return text.replace(at, 1, 1, "aeiou"[random.below(5)]);
+  if (kind == 4 && std::string_view("aeiou").find(text[at]) != std::string_view::npos)
+    return text.replace(at, 1, 1, "aeiou"[random.below(5)]);
   if (kind < 2) return text.erase(at, 1);
   if (kind == 2) return text.insert(at, 1, text[at]);
   std::swap(text[at], text[at + 1]);

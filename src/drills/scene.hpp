@@ -18,8 +18,8 @@ struct Exchange {
   std::vector<std::string> pages;  ///< the titles that it names
 };
 
-/// The cast of one question. It fills a template's slots, each with something drawn once, so that the question
-/// and its lookup agree. docs/languages.md lists the slots. The arguments must outlive it.
+/// The cast of one question. It fills a template's slots, each with something drawn once, so that the
+/// question and its lookup agree. docs/languages.md lists the slots. The arguments must outlive it.
 class Scene {
  public:
   /// Thrown where the knowledge or the dialogue has nothing for a slot.

@@ -21,7 +21,8 @@ std::vector<const Column*> main_columns(const Collection& collection) {
     if (&column != &collection.names() && !column.entries.empty()) columns.push_back(&column);
   }
   if (columns.size() <= kMostColumns) return columns;
-  std::ranges::stable_sort(columns, std::greater(), [](const Column* column) { return column->entries.size(); });
+  std::ranges::stable_sort(columns, std::greater(),
+                           [](const Column* column) { return column->entries.size(); });
   columns.resize(kMostColumns);
   return columns;
 }
@@ -38,7 +39,8 @@ class Allotment {
     for (const std::string& key : language_.keys_under(prefix)) {
       const std::vector<std::string_view> items = language_.items(prefix + key);
       const auto lines = language_.lines(prefix + key);
-      for (const std::string_view line : key == "nouns" ? items : std::vector<std::string_view>(lines.begin(), lines.end())) {
+      for (const std::string_view line :
+           key == "nouns" ? items : std::vector<std::string_view>(lines.begin(), lines.end())) {
         const bool may_repeat = key != "ask" && key != "nouns";
         if (may_repeat || taken_.emplace(line).second) topic.wordings[key].emplace_back(line);
       }
@@ -66,13 +68,16 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
   const lookup::Catalogue& catalogue = desk.catalogue;
   for (const Column* column : main_columns(of)) {
     own.push_back({column->name, "", {column}, column->type});
-    const auto has_page = [&](const Column::Entry& entry) { return !desk.pages.titled(catalogue.text_of(entry)).empty(); };
+    const auto has_page = [&](const Column::Entry& entry) {
+      return !desk.pages.titled(catalogue.text_of(entry)).empty();
+    };
     if (column->type == Type::kText && std::ranges::any_of(column->entries | std::views::take(20), has_page))
       paged.push_back(column);
     if (column->target == nullptr) continue;
     for (const Column* far : main_columns(*column->target)) {
       if (far == &column->target->columns.front()) continue;
-      const bool is_implied = of.is_table() && catalogue.routes(of, far->name) == std::vector{lookup::Route{far, column}};
+      const bool is_implied =
+          of.is_table() && catalogue.routes(of, far->name) == std::vector{lookup::Route{far, column}};
       linked.push_back({far->name, is_implied ? "" : column->name, {far, column}, far->type});
     }
   }
@@ -84,7 +89,9 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
     for (const bool is_plain : {true, false}) {
       for (Topic& topic : *topics) {
         const Column& column = *topic.route.column;
-        const bool takes_it = is_plain ? column.is_plain : !column.is_plain && !desk.language.of_meaning(column.meaning, "lends").empty();
+        const bool takes_it =
+            is_plain ? column.is_plain
+                     : !column.is_plain && !desk.language.of_meaning(column.meaning, "lends").empty();
         if (takes_it && suits(column, desk.language)) allotment.give(topic, column.meaning);
       }
     }

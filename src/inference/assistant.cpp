@@ -53,8 +53,9 @@ Answer Assistant::checked(Answer answer, const Context& context) const {
   if (const auto probe = Probe::of(answer, context, lexicon);
       probe && probe->is_taken_by(in_own_words(*model_->collate({probe->context}), /*checks=*/false).front()))
     return withhold(answer, context, Abstention::kEmptyCell, lexicon.tokenizer);
-  return find_unsupported(answer, context, lexicon) ? withhold(answer, context, Abstention::kUnsupported, lexicon.tokenizer)
-                                                    : answer;
+  return find_unsupported(answer, context, lexicon)
+             ? withhold(answer, context, Abstention::kUnsupported, lexicon.tokenizer)
+             : answer;
 }
 
 // A model that has had a log may also answer as that does, but never with shared knowledge alone.
@@ -71,7 +72,8 @@ std::vector<Answer> Assistant::look_up(std::span<const Context> contexts) const 
     answers.push_back(std::move(answer));
   }
   if (others.empty()) return answers;
-  for (auto place = places.begin(); Answer & answer : in_own_words(*model_->collate(std::move(others)), settings_.check != "never")) {
+  for (auto place = places.begin();
+       Answer& answer : in_own_words(*model_->collate(std::move(others)), settings_.check != "never")) {
     const auto [index, is_talk] = *place++;
     const auto cites = [&](bool shared, const Context& context) {
       return std::ranges::any_of(answer.tokens, [&](const OutputToken& token) {

@@ -75,8 +75,10 @@ std::optional<Marks> evaluate_questions(World& world, const EvaluateOptions& opt
   };
 
   // As chat would answer, but the papers' models are scored as they were published.
-  const bool is_published = run.identity().model == mske::Config::kName || run.identity().model == kokhan::Config::kName;
-  const Assistant assistant = run.assistant(encoding.shared_pointer(), is_published ? LoadedRun::Audience::kScores : LoadedRun::Audience::kPeople);
+  const bool is_published =
+      run.identity().model == mske::Config::kName || run.identity().model == kokhan::Config::kName;
+  const Assistant assistant = run.assistant(
+      encoding.shared_pointer(), is_published ? LoadedRun::Audience::kScores : LoadedRun::Audience::kPeople);
   Marks marks(file.string());
   std::vector<std::string> lines;
   while (lines.size() < questions.size()) {
@@ -113,7 +115,8 @@ std::optional<Scores> evaluate(World& world, const LoadedRun& run, const Selecti
   const Likelihood likelihood = pass.measure_likelihood();
   const std::vector<std::string> answers = pass.answer(options.with_citations);
   const auto baseline_answers =
-      baseline ? Pass{world, baseline->assistant(data.dataset->shared_pointer()), data}.answer() : std::vector<std::string>();
+      baseline ? Pass{world, baseline->assistant(data.dataset->shared_pointer()), data}.answer()
+               : std::vector<std::string>();
   if (!scorer) return std::nullopt;
 
   Scores scores = scorer->score(predictions_of(answers));

@@ -36,10 +36,13 @@ Assistant LoadedRun::assistant(std::shared_ptr<const KnowledgeStore> shared, Aud
       &lexicon(), settings.check == "always" || (settings.check == "chat" && audience == Audience::kPeople)};
   if (!model_->writes_lookups() || !shared) return {*model_, settings, safeguards};
   if (!finder_)
-    finder_ = std::make_shared<SentenceFinder>(settings, read_sentence_vectors(RunFolder::around(model_file()).knowledge_file()));
-  const auto desk = std::make_shared<const lookup::Desk>(std::move(shared), lexicon().language, lexicon().voice);
-  safeguards.lookups = std::make_shared<const LookupAnswers>(dynamic_cast<const lm::LanguageModel&>(*model_), desk,
-                                                             finder_->reader_for(desk->pages), lexicon().tokenizer, settings.confidence);
+    finder_ = std::make_shared<SentenceFinder>(
+        settings, read_sentence_vectors(RunFolder::around(model_file()).knowledge_file()));
+  const auto desk =
+      std::make_shared<const lookup::Desk>(std::move(shared), lexicon().language, lexicon().voice);
+  safeguards.lookups = std::make_shared<const LookupAnswers>(dynamic_cast<const lm::LanguageModel&>(*model_),
+                                                             desk, finder_->reader_for(desk->pages),
+                                                             lexicon().tokenizer, settings.confidence);
   return {*model_, settings, safeguards};
 }
 

@@ -31,7 +31,8 @@ class LoadedRun {
   /// Who an answer is for. The last check is for people, and would change a model's scores.
   enum class Audience : bool { kScores, kPeople };
   /// Over the shared knowledge of an encoding or a dataset, which may be null. This indexes it for lookups.
-  Assistant assistant(std::shared_ptr<const KnowledgeStore> shared, Audience audience = Audience::kScores) const;
+  Assistant assistant(std::shared_ptr<const KnowledgeStore> shared,
+                      Audience audience = Audience::kScores) const;
 
   const Model& model() const { return *model_; }
   const Lexicon& lexicon() const { return file_.lexicon; }

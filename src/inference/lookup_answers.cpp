@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "common/log.hpp"
 #include "models/lm/lookup_search.hpp"
 
 namespace polymath {
@@ -16,7 +15,8 @@ lookup::Question question_of(const Context& context, const lookup::Catalogue& ca
   std::vector<lookup::Question::Utterance> turns;
   for (int32_t ago = std::min<int32_t>(count_of(context.turns), lookup::Question::kTurns); ago > 0; --ago) {
     const auto& [role, text] = context.turns[context.turns.size() - ago];
-    turns.push_back({role == Role::kPeer ? ago % 2 == 1 : role == Role::kUser, context.spelling(text.written)});
+    turns.push_back(
+        {role == Role::kPeer ? ago % 2 == 1 : role == Role::kUser, context.spelling(text.written)});
   }
   return {catalogue, turns};
 }
@@ -43,7 +43,8 @@ std::vector<std::string> facts_of(const lookup::Reply& reply, const std::string&
 /// Cells without a yes or no bear out the same cells with one, but a yes does not bear out a no.
 bool bears_out(const Outcome& witness, const Outcome& claim) {
   return facts_of(witness.reply, witness.lookup) == facts_of(claim.reply, claim.lookup) &&
-         (witness.reply.verdicts.empty() || claim.reply.verdicts.empty() || witness.reply.verdicts == claim.reply.verdicts);
+         (witness.reply.verdicts.empty() || claim.reply.verdicts.empty() ||
+          witness.reply.verdicts == claim.reply.verdicts);
 }
 
 }  // namespace
@@ -53,9 +54,10 @@ std::vector<LookupAnswers::Result> LookupAnswers::operator()(std::span<const Con
   std::vector<lm::LookupRequest> requests;
   for (const Context& context : contexts) {
     const lookup::Question& question = questions.emplace_back(question_of(context, desk->catalogue));
-    requests.push_back({question.prompt(), [words = question.wordlist()](std::string_view text, bool is_whole) {
-                          return is_whole ? parse_lookup(text, words).has_value() : begins_lookup(text, words);
-                        }});
+    requests.push_back(
+        {question.prompt(), [words = question.wordlist()](std::string_view text, bool is_whole) {
+           return is_whole ? parse_lookup(text, words).has_value() : begins_lookup(text, words);
+         }});
   }
   Tokenizer words(tokenizer);
   std::vector<Result> results;
@@ -67,11 +69,10 @@ std::vector<LookupAnswers::Result> LookupAnswers::operator()(std::span<const Con
       const auto [known, is_new] = readings.try_emplace({std::string(asked), {among.begin(), among.end()}});
       return is_new ? known->second = reader(asked, among) : known->second;
     };
-    if (getenv("TEMPDEBUG")) log::info("Q {}", question.last().text);
     std::vector<Outcome> outcomes;
     for (const auto& [text, probability] : lookups) {
-      outcomes.push_back({desk->run(lookup::parse_lookup(text).value(), question, read_once), text, probability});
-      if (getenv("TEMPDEBUG")) log::info("{:.3f} {} => {}", probability, text, outcomes.back().reply.wording.text());
+      outcomes.push_back(
+          {desk->run(lookup::parse_lookup(text).value(), question, read_once), text, probability});
     }
     Outcome best;
     for (const Outcome& outcome : outcomes) {

@@ -7,7 +7,6 @@
 #include <ranges>
 
 #include "common/hash.hpp"
-#include "common/log.hpp"
 #include "common/progress.hpp"
 #include "distributed/watchdog.hpp"
 
@@ -37,15 +36,16 @@ struct Finding {
     });
     std::ranges::copy(pages.sharing_rare_words(question, among, kBySpelling), std::back_inserter(candidates));
     sort_distinct(candidates);
-    std::erase_if(candidates, [&](int32_t sentence) { return scores[sentence] + kMostLogit < threshold - kMargin; });
+    std::erase_if(candidates,
+                  [&](int32_t sentence) { return scores[sentence] + kMostLogit < threshold - kMargin; });
     if (candidates.empty()) return {};
 
     std::vector<std::string> texts;
-    for (const int32_t sentence : candidates) texts.push_back(fmt::format("{}: {}", pages.heading_of(sentence), pages.text_of(sentence)));
+    for (const int32_t sentence : candidates)
+      texts.push_back(fmt::format("{}: {}", pages.heading_of(sentence), pages.text_of(sentence)));
     std::vector<std::pair<double, int32_t>> judged;
     for (size_t index = 0; const float logit : judge->score(question, texts)) {
       const int32_t sentence = candidates[index++];
-      if (getenv("TEMPDEBUG")) log::info("{:.1f} + {:.1f}: {}", scores[sentence], logit, pages.text_of(sentence));
       if (logit >= kLeastLogit) judged.emplace_back(scores[sentence] + logit, sentence);
     }
     std::ranges::sort(judged, std::greater());
@@ -71,16 +71,20 @@ void SentenceFinder::encode(const lookup::Pages& pages) {
   for (int32_t sentence = 0; sentence < pages.size(); ++sentence) {
     const auto row = known.find(now.keys.emplace_back(mix(0, pages.in_context(sentence))));
     if (row == known.end()) lacking.push_back(sentence);
-    if (row != known.end()) std::copy_n(&vectors_.values[row->second * width], width, &now.values[sentence * width]);
+    if (row != known.end())
+      std::copy_n(&vectors_.values[row->second * width], width, &now.values[sentence * width]);
   }
   Progress progress("encoding", "sentences", std::ssize(lacking));
   for (int64_t first = 0; first < std::ssize(lacking); first += kEncodedAtOnce) {
-    const auto some = std::span(lacking).subspan(first, std::min(kEncodedAtOnce, std::ssize(lacking) - first));
+    const auto some =
+        std::span(lacking).subspan(first, std::min(kEncodedAtOnce, std::ssize(lacking) - first));
     // With its headings and without, so that neither the topic nor the sentence decides alone.
     std::vector<std::string> texts;
-    for (const int32_t sentence : some) texts.insert(texts.end(), {pages.in_context(sentence), std::string(pages.text_of(sentence))});
+    for (const int32_t sentence : some)
+      texts.insert(texts.end(), {pages.in_context(sentence), std::string(pages.text_of(sentence))});
     const Tensor sums = encoder_->embed(texts).view({-1, 2, width}).sum(1);
-    for (int64_t row = 0; const int32_t sentence : some) std::ranges::copy(ops::row_of(sums, row++), &now.values[sentence * width]);
+    for (int64_t row = 0; const int32_t sentence : some)
+      std::ranges::copy(ops::row_of(sums, row++), &now.values[sentence * width]);
     progress.update(first + std::ssize(some));
     Watchdog::feed();
   }
@@ -96,7 +100,8 @@ lookup::Reader SentenceFinder::reader_for(const lookup::Pages& pages) {
     if (const std::string hash = encoder_->files().sha256(); hash != vectors_.encoder) vectors_ = {hash};
   }
   encode(pages);
-  return Finding{pages, encoder_, judge_, at::from_blob(vectors_.values.data(), {pages.size(), encoder_->files().width}).clone(),
+  return Finding{pages, encoder_, judge_,
+                 at::from_blob(vectors_.values.data(), {pages.size(), encoder_->files().width}).clone(),
                  settings_.relevance};
 }
 

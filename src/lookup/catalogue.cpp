@@ -12,7 +12,11 @@ namespace {
 constexpr size_t kLongestValue = 80, kLongestList = 240, kLongestRowName = 400;
 
 /// A comma or a slash beside digits is part of a number or a date.
-std::vector<std::string_view> items_of(std::string_view cell) { return split_on(cell, has_digit(cell) && cell.find(", ") == std::string_view::npos ? ";|" : (has_digit(cell) ? ";|," : ";|,/")); }
+std::vector<std::string_view> items_of(std::string_view cell) {
+  return split_on(cell, has_digit(cell) && cell.find(", ") == std::string_view::npos
+                            ? ";|"
+                            : (has_digit(cell) ? ";|," : ";|,/"));
+}
 
 /// Whether its cells are lists such as "wifi; garden", whose items recur.
 bool holds_lists(const Column& column, const KnowledgeStore& store) {
@@ -20,7 +24,8 @@ bool holds_lists(const Column& column, const KnowledgeStore& store) {
   boost::unordered_flat_set<std::string_view> cells, items;
   size_t all = 0;
   for (const Column::Entry& entry : column.entries | std::views::take(kSample)) {
-    if (store.strings[entry.text].size() > kLongestList || !cells.insert(store.strings[entry.text]).second) continue;
+    if (store.strings[entry.text].size() > kLongestList || !cells.insert(store.strings[entry.text]).second)
+      continue;
     for (const std::string_view item : items_of(store.strings[entry.text])) {
       items.insert(item);
       ++all;
@@ -34,8 +39,10 @@ class HeadingMatcher {
  public:
   static constexpr int kNone = 9, kLastOwn = 3;
 
-  HeadingMatcher(std::string_view words, const Language& language) : language_(language), words_(words_in(words)) {
-    std::erase_if(words_, [&](const TextWord& word) { return words_.size() > 1 && language.is_in("small", word.key); });
+  HeadingMatcher(std::string_view words, const Language& language)
+      : language_(language), words_(words_in(words)) {
+    std::erase_if(
+        words_, [&](const TextWord& word) { return words_.size() > 1 && language.is_in("small", word.key); });
     key_ = key_of(words);
     meaning_ = language.meaning_of(key_);
     if (meaning_.empty()) meaning_ = language.meaning_of(language.singular(key_));
@@ -54,7 +61,8 @@ class HeadingMatcher {
     if (means_it && column.is_plain) return 2;
     // "Gluten" is not "gluten free", nor "stock" "out of stock".
     const auto negates = [&](std::string_view word) {
-      return (language_.is_in("negations", word) || language_.is_in("negations_after", word)) && key_.find(word) == std::string::npos;
+      return (language_.is_in("negations", word) || language_.is_in("negations_after", word)) &&
+             key_.find(word) == std::string::npos;
     };
     if (column.type == Type::kFlag && std::ranges::any_of(own, negates)) return kNone;
     if (is_part) return kLastOwn;
@@ -104,12 +112,18 @@ Catalogue::Catalogue(const KnowledgeStore& store, const Language& language)
   for (const Collection& collection : collections()) {
     index_keys(collection.names());
     const Column& first = collection.columns.front();
-    if (!first.entries.empty() && (is_label(first, language) || has_digit(text_of(first.entries[0])))) index_keys(first);
+    if (!first.entries.empty() && (is_label(first, language) || has_digit(text_of(first.entries[0]))))
+      index_keys(first);
   }
   for (Collection& own : std::span(collections_).first(searched_)) {
     for (Column& column : own.columns) {
       for (const Collection& target : collections()) link(column, own, target);
+      (column_words_ += column.name) += '\n';
     }
+  }
+  for (const std::string& meaning : language.parts_of("meanings")) {
+    for (const std::string_view heading : language.items("meanings." + meaning + ".headings"))
+      (column_words_ += key_of(heading)) += '\n';
   }
 }
 
@@ -127,8 +141,9 @@ void Catalogue::index_values(Column& column, bool is_name) {
       column.entries.push_back(entry);
       continue;
     }
-    const std::vector<std::string_view> items =
-        is_list && text_of(entry).size() <= kLongestList ? items_of(text_of(entry)) : std::vector<std::string_view>();
+    const std::vector<std::string_view> items = is_list && text_of(entry).size() <= kLongestList
+                                                    ? items_of(text_of(entry))
+                                                    : std::vector<std::string_view>();
     for (size_t index = 0; index < std::max<size_t>(1, items.size()); ++index) {
       entry.value = value_of(items.empty() ? text_of(entry) : items[index]);
       column.entries.push_back(entry);
@@ -160,11 +175,14 @@ void Catalogue::link(Column& column, const Collection& own, const Collection& ta
     if (rows == keys_.end()) continue;
     // Any two columns of small numbers overlap.
     const auto row_of = [&](const Column::Entry& entry) {
-      const bool may_be_key = entry.value >= 0 && (says_so || values_.key(entry.value).find_first_not_of("0123456789") != std::string_view::npos);
+      const bool may_be_key =
+          entry.value >= 0 &&
+          (says_so || values_.key(entry.value).find_first_not_of("0123456789") != std::string_view::npos);
       return may_be_key ? std::max(-1, rows->second[entry.value]) : -1;
     };
     // Few of a graph's tails are heads too.
-    const int64_t found = std::ranges::count_if(column.entries, [&](const Column::Entry& entry) { return row_of(entry) >= 0; });
+    const int64_t found =
+        std::ranges::count_if(column.entries, [&](const Column::Entry& entry) { return row_of(entry) >= 0; });
     if (found == 0 || (own.is_table() && 2 * found <= std::ssize(column.entries))) continue;
     column.target = &target;
     std::ranges::transform(column.entries, std::back_inserter(column.targets), row_of);
@@ -204,7 +222,8 @@ std::vector<Route> Catalogue::routes(const Collection& collection, std::string_v
   const std::vector<Route> named = link.empty() ? std::vector<Route>() : routes(collection, link);
   for (const Column& column : collection.columns) {
     // In a graph, what a neighbour has is no answer unless it was asked for.
-    const bool is_followed = link.empty() ? collection.is_table() : std::ranges::count(named, Route{&column}) > 0;
+    const bool is_followed =
+        link.empty() ? collection.is_table() : std::ranges::count(named, Route{&column}) > 0;
     if (is_followed && column.target != nullptr) consider(*column.target, &column);
   }
   return best;

@@ -46,6 +46,9 @@ class Catalogue : boost::noncopyable {
   /// Own ones hide those of linked tables. `link` names the only link to follow.
   std::vector<Route> routes(const Collection& collection, std::string_view words,
                             std::string_view link = {}) const;
+  /// A line for each column's name, and for each heading of the language. A model may still write the name
+  /// that a column had in training.
+  const std::string& column_words() const { return column_words_; }
   /// Whether the words are a noun for its rows.
   bool is_noun_for(const Collection& collection, std::string_view words) const;
 
@@ -58,10 +61,12 @@ class Catalogue : boost::noncopyable {
   const Language& language_;
   std::vector<Collection> collections_;
   size_t searched_ = 0;
+  std::string column_words_;
   ValueIndex values_;
   std::vector<Holder> holders_;
   Postings holding_;  ///< by value: its holders
-  std::map<const Column*, std::vector<int32_t>> keys_;  ///< of names and ids: each value's row, or less than 0
+  std::map<const Column*, std::vector<int32_t>>
+      keys_;  ///< of names and ids: each value's row, or less than 0
 };
 
 }  // namespace polymath::lookup

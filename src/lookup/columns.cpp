@@ -109,7 +109,9 @@ void read_heading(Column& column, const Language& language, bool may_have_unit) 
   const std::string_view heading = column.heading;
   const size_t bracket = std::min(heading.find_first_of("([", 1), heading.size());
   std::vector<TextWord> words = words_of_heading(heading.substr(0, bracket));
-  const auto is_a_unit = [&](std::string_view key) { return language.unit(key) != nullptr || is_currency(key); };
+  const auto is_a_unit = [&](std::string_view key) {
+    return language.unit(key) != nullptr || is_currency(key);
+  };
   if (const auto inside = split_on(heading.substr(bracket), "()[]"); !inside.empty()) {
     if (is_a_unit(inside[0]) || is_a_unit(key_of(inside[0])) || inside[0] == "%") {
       column.heading_unit = inside[0];
@@ -117,7 +119,8 @@ void read_heading(Column& column, const Language& language, bool may_have_unit) 
       words = words_of_heading(heading);
     }
   } else if (const auto per = std::ranges::find(words, language.line("replies.per"), &TextWord::key);
-             words.size() > 1 && is_a_unit(words.back().key) && (per != words.end() || heading.find('/') != std::string_view::npos)) {
+             words.size() > 1 && is_a_unit(words.back().key) &&
+             (per != words.end() || heading.find('/') != std::string_view::npos)) {
     if (per == words.end()) words.insert(words.end() - 1, {language.line("replies.per")});
   } else if (may_have_unit && !words.empty() && is_a_unit(words.back().key)) {
     column.heading_unit = words.back().key;
@@ -137,7 +140,8 @@ bool read_flags(Column& column, const KnowledgeStore& store, const Language& lan
   std::vector<double> flags;
   for (const Column::Entry& entry : column.entries) {
     const std::string key = key_of(store.strings[entry.text]);
-    const bool is_yes = key == "1" || language.is_in("yes", key), is_no = key == "0" || language.is_in("no", key);
+    const bool is_yes = key == "1" || language.is_in("yes", key),
+               is_no = key == "0" || language.is_in("no", key);
     if (!is_yes && !is_no && !language.is_in("unknown", key) && !key.empty()) return false;
     has_word = has_word || ((is_yes || is_no) && !has_digit(key));
     flags.push_back(is_yes ? 1 : (is_no ? 0 : kNoAmount));
@@ -172,14 +176,16 @@ void read_quantities(Column& column, const KnowledgeStore& store, const Language
   for (const Column::Entry& entry : column.entries) {
     const auto [amount, is_new] = known.try_emplace(entry.text, kNoAmount);
     const auto quantity =
-        is_new ? parse_quantity(store.strings[entry.text], language, notation.has_decimal_commas()) : std::nullopt;
+        is_new ? parse_quantity(store.strings[entry.text], language, notation.has_decimal_commas())
+               : std::nullopt;
     if (quantity && quantity->type == type) {
       if (unit.empty()) unit = quantity->unit;
       const std::optional<double> value = in_unit(*quantity, unit, language);
       if (!value) return;
       amount->second = *value;
     }
-    if (is_new && std::isnan(amount->second) && !is_unknown(store.strings[entry.text], language)) column.has_odd_cells = true;
+    if (is_new && std::isnan(amount->second) && !is_unknown(store.strings[entry.text], language))
+      column.has_odd_cells = true;
     if (!amounts.empty() && (&entry - 1)->row == entry.row) column.has_several = true;
     amounts.push_back(amount->second);
   }
@@ -198,7 +204,8 @@ size_t find_names(const Collection& table, const KnowledgeStore& store, const La
   };
   const auto is_name = [&](const Column& column) {
     return language.is_in("names", column.name) ||
-           (&column - table.columns.data() < 2 && language.is_in("names", split_on_blanks(column.name).back()));
+           (&column - table.columns.data() < 2 &&
+            language.is_in("names", split_on_blanks(column.name).back()));
   };
   if (const auto named = std::ranges::find_if(table.columns, is_name); named != table.columns.end())
     return named - table.columns.begin();
@@ -210,10 +217,13 @@ size_t find_names(const Collection& table, const KnowledgeStore& store, const La
 
 void name_rows(Collection& collection, const Language& language) {
   const auto add = [&](std::vector<TextWord> words) {
-    std::erase_if(words, [&](const TextWord& word) { return has_digit(word.key) || language.is_in("names", word.key); });
+    std::erase_if(words, [&](const TextWord& word) {
+      return has_digit(word.key) || language.is_in("names", word.key);
+    });
     if (!words.empty() && words.size() <= 2) collection.nouns.push_back(language.singular(key_of(words)));
   };
-  if (collection.is_table() && !is_label(collection.names(), language)) add(words_in(collection.names().name));
+  if (collection.is_table() && !is_label(collection.names(), language))
+    add(words_in(collection.names().name));
   add(words_of_heading(collection.noun));
   collection.noun = collection.nouns.empty() ? language.line("replies.row") : collection.nouns.front();
   for (const std::string& noun : std::vector(collection.nouns))
@@ -228,7 +238,8 @@ bool is_label(const Column& column, const Language& language) {
 
 bool is_unknown(std::string_view cell, const Language& language) {
   constexpr size_t kLongest = 16;
-  return cell.size() <= kLongest && (cell == "-" || cell == "?" || cell == "–" || cell == "—" || language.is_in("unknown", key_of(cell)));
+  return cell.size() <= kLongest && (cell == "-" || cell == "?" || cell == "–" || cell == "—" ||
+                                     language.is_in("unknown", key_of(cell)));
 }
 
 bool suits(const Column& column, const Language& language) {

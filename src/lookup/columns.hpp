@@ -37,10 +37,10 @@ struct Column {
   Type type = Type::kText;
   bool has_odd_cells = false;  ///< such as "10-15" among amounts
   bool has_several = false;    ///< amounts in some row
-  int32_t distinct = 0;  ///< values
+  int32_t distinct = 0;        ///< values
 
-  std::vector<Entry> entries;   ///< by row
-  std::vector<double> amounts;  ///< of each entry, unless it is text; NaN where one does not parse
+  std::vector<Entry> entries;          ///< by row
+  std::vector<double> amounts;         ///< of each entry, unless it is text; NaN where one does not parse
   const Collection* target = nullptr;  ///< the collection whose rows it names, if any
   std::vector<int32_t> targets;        ///< for each entry, such a row or -1
 };

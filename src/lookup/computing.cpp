@@ -17,7 +17,8 @@ void for_each_amount(const Column& column, const RowBits& rows, auto visit) {
   for (size_t place = 0; place < column.entries.size(); ++place) {
     const Column::Entry& entry = column.entries[place];
     const bool is_repeat = column.has_several && place > 0 && column.entries[place - 1].row == entry.row;
-    if (rows[entry.row] && !is_repeat && !std::isnan(column.amounts[place])) visit(entry, column.amounts[place]);
+    if (rows[entry.row] && !is_repeat && !std::isnan(column.amounts[place]))
+      visit(entry, column.amounts[place]);
   }
 }
 
@@ -25,7 +26,9 @@ void for_each_amount(const Column& column, const RowBits& rows, auto visit) {
 bool has_rival_amounts(const Column& column, const RowBits& rows) {
   for (size_t place = 1; column.has_several && place < column.entries.size(); ++place) {
     const int32_t row = column.entries[place].row;
-    if (rows[row] && row == column.entries[place - 1].row && column.amounts[place] != column.amounts[place - 1]) return true;
+    if (rows[row] && row == column.entries[place - 1].row &&
+        column.amounts[place] != column.amounts[place - 1])
+      return true;
   }
   return false;
 }
@@ -64,7 +67,8 @@ std::optional<Execution::Range> Execution::range_of(const Step& step) {
 void Execution::cite_rows(const Collection& collection, const Column& column, const RowBits& rows) {
   reply_.all_rows += static_cast<int64_t>(rows.count());
   for (const int32_t row : first_rows(rows, Reply::kMostRows)) {
-    if (const auto cells = column.of(row); !cells.empty()) reply_.rows.push_back({collection.kind, cells[0].item});
+    if (const auto cells = column.of(row); !cells.empty())
+      reply_.rows.push_back({collection.kind, cells[0].item});
   }
 }
 
@@ -92,36 +96,48 @@ void Execution::count(const Step& step) {
   const auto& [collection, filters, rows] = range->subject;
   const Filter* name = range->subject.name();
   // "How many Fenwicks are there?" does not ask for a number of rows.
-  if (step.asked.empty() && name != nullptr && !name->match.is_partial) return decline(Abstention::kNotSure, "not_sure");
-  const std::vector<Route> routes = step.asked.empty() ? std::vector<Route>() : catalogue_.routes(*collection, step.asked[0].column);
+  if (step.asked.empty() && name != nullptr && !name->match.is_partial)
+    return decline(Abstention::kNotSure, "not_sure");
+  const std::vector<Route> routes =
+      step.asked.empty() ? std::vector<Route>() : catalogue_.routes(*collection, step.asked[0].column);
   // "How many kinds of rug?" counts the rugs.
-  if (step.asked.empty() || (routes.size() == 1 && std::ranges::count(filters, routes[0], &Filter::route) > 0)) {
+  if (step.asked.empty() ||
+      (routes.size() == 1 && std::ranges::count(filters, routes[0], &Filter::route) > 0)) {
     if (rows.count() == 1) return list(step);
-    cite_rows(*collection, filters.empty() || collection->is_table() || filters[0].route.link != nullptr
-                               ? collection->names() : *filters[0].route.column, rows);
-    return reply_.say(
-        phrasing_.reply("count", {{"count", Wording::computed(std::to_string(rows.count()))}, {"rows", range->scope}}));
+    cite_rows(*collection,
+              filters.empty() || collection->is_table() || filters[0].route.link != nullptr
+                  ? collection->names()
+                  : *filters[0].route.column,
+              rows);
+    return reply_.say(phrasing_.reply(
+        "count", {{"count", Wording::computed(std::to_string(rows.count()))}, {"rows", range->scope}}));
   }
   if (routes.empty()) return decline({Miss::kNoSuchColumn, step.asked[0].column});
   const Column& column = *routes[0].column;
+  if (column.type == Type::kAmount && rows.count() == 1)
+    return tell(*collection, first_rows(rows, 1)[0], routes);
   if (routes.size() > 1 || routes[0].link != nullptr || column.type != Type::kText)
     return decline(Abstention::kNotSure, "not_sure");
   RowBits is_seen(catalogue_.values().size());
   std::vector<Wording> values;
   for (const Column::Entry& entry : column.entries) {
-    if (entry.value < 0 || !rows[entry.row] || is_seen.test_set(entry.value) || values.size() > kMostNames) continue;
+    if (entry.value < 0 || !rows[entry.row] || is_seen.test_set(entry.value) || values.size() > kMostNames)
+      continue;
     const bool is_whole_cell = column.of(entry.row).size() == 1;
-    values.push_back(is_whole_cell ? phrasing_.value(*collection, column, entry.row)
-                                   : Wording(catalogue_.values().key(entry.value), {collection->kind, entry.item}));
+    values.push_back(is_whole_cell
+                         ? phrasing_.value(*collection, column, entry.row)
+                         : Wording(catalogue_.values().key(entry.value), {collection->kind, entry.item}));
   }
-  if (values.empty()) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column.name}, {"name", range->scope}});
+  if (values.empty())
+    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column.name}, {"name", range->scope}});
   if (values.size() > kMostNames) values.back() = phrasing_.reply("others");
   reply_.all_rows += static_cast<int64_t>(rows.count());
   const Language& language = catalogue_.language();
-  reply_.say(phrasing_.reply("distinct", {{"count", Wording::computed(std::to_string(is_seen.count()))},
-                                          {"columns", values.size() > 1 ? language.plural(column.name) : column.name},
-                                          {"rows", range->scope},
-                                          {"values", phrasing_.list(values)}}));
+  reply_.say(phrasing_.reply("distinct",
+                             {{"count", Wording::computed(std::to_string(is_seen.count()))},
+                              {"columns", values.size() > 1 ? language.plural(column.name) : column.name},
+                              {"rows", range->scope},
+                              {"values", phrasing_.list(values)}}));
 }
 
 // It declines unless each row that was named has an amount there.
@@ -135,7 +151,8 @@ const Column* Execution::column_to_compute(const Step& step, const Range& range)
   const Column& column = *routes[0].column;
   const bool is_extreme = step.verb == Verb::kLowest || step.verb == Verb::kHighest;
   const bool is_usable = routes.size() == 1 && routes[0].link == nullptr &&
-                         (is_extreme ? column.is_ordered() : column.type == Type::kAmount) && !has_rival_amounts(column, range.subject.rows);
+                         (is_extreme ? column.is_ordered() : column.type == Type::kAmount) &&
+                         !has_rival_amounts(column, range.subject.rows);
   const auto lacks_it = [&](int32_t row) {
     return column.of(row).empty() || std::isnan(column.amounts[column.place_of(column.of(row)[0])]);
   };
@@ -147,7 +164,8 @@ const Column* Execution::column_to_compute(const Step& step, const Range& range)
   // They do show how two colours differ.
   if (step.verb == Verb::kDifference && !column.is_ordered() && !named.empty()) return nullptr;
   reply_.has_fact = had_fact;
-  if (!is_usable || !reply_.first_reason) decline(Abstention::kNotSure, named.empty() ? "not_sure" : "cannot_compute");
+  if (!is_usable || !reply_.first_reason)
+    decline(Abstention::kNotSure, named.empty() ? "not_sure" : "cannot_compute");
   return nullptr;
 }
 
@@ -166,19 +184,23 @@ void Execution::find_extreme(const Step& step) {
     if (direction * amount < std::exchange(best, direction * amount)) winners.clear();
     if (winners.size() <= kMostNames) winners.push_back(entry.row);
   });
-  if (winners.empty()) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+  if (winners.empty())
+    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
 
   std::vector<Wording> names;
   for (const int32_t row : winners) names.push_back(phrasing_.distinct_name(*collection, row, winners));
   if (names.size() > kMostNames) names.back() = phrasing_.reply("others");
   cite_rows(*collection, *column, rows);
-  const std::string degree = fmt::format("{}{}", step.verb == Verb::kLowest ? "low" : "high", rows.count() == 2 ? "er" : "est");
+  const std::string degree =
+      fmt::format("{}{}", step.verb == Verb::kLowest ? "low" : "high", rows.count() == 2 ? "er" : "est");
   const bool are_all_equal = winners.size() > 1 && winners.size() == rows.count();
-  const Wording claim = phrasing_.reply(winners.size() > 1 ? "extremes" : "extreme",
-                                        {{"names", phrasing_.list(names)},
-                                         {"most", Wording::computed(phrasing_.degree(*column, are_all_equal ? "same" : degree))},
-                                         {"value", phrasing_.value(*collection, *column, winners[0])}});
-  reply_.say(range->scope.empty() ? claim : phrasing_.reply("among", {{"rows", range->scope}, {"claim", claim}}));
+  const Wording claim = phrasing_.reply(
+      winners.size() > 1 ? "extremes" : "extreme",
+      {{"names", phrasing_.list(names)},
+       {"most", Wording::computed(phrasing_.degree(*column, are_all_equal ? "same" : degree))},
+       {"value", phrasing_.value(*collection, *column, winners[0])}});
+  reply_.say(range->scope.empty() ? claim
+                                  : phrasing_.reply("among", {{"rows", range->scope}, {"claim", claim}}));
   if (known < rows.count()) left_out_.push_back(column);
   for (const int32_t row : step.asked.size() > 1 ? winners : std::vector<int32_t>())
     tell(*collection, row, std::span(step.asked).subspan(1));
@@ -201,10 +223,12 @@ void Execution::add_up(const Step& step) {
     sum = step.verb == Verb::kDifference && known == 1 ? std::abs(sum - amount) : sum + amount;
     example = known++ == 0 ? &entry : example;
   });
-  if (example == nullptr) return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+  if (example == nullptr)
+    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
   const bool is_average = step.verb == Verb::kAverage;
   std::vector<Wording> names;
-  for (const int32_t row : first_rows(rows, range->scope.empty() ? kMostNames : 0)) names.push_back(phrasing_.name(*collection, row));
+  for (const int32_t row : first_rows(rows, range->scope.empty() ? kMostNames : 0))
+    names.push_back(phrasing_.name(*collection, row));
   cite_rows(*collection, *column, rows);
   reply_.say(phrasing_.reply(
       is_average ? "average" : (step.verb == Verb::kTotal ? "total" : "difference"),

@@ -13,8 +13,9 @@ struct Desk : boost::noncopyable {
       : store(std::move(knowledge)), language(language_texts), voice(std::move(log_voice)) {}
 
   /// Without a reader, no document answers.
-  Reply run(const Lookup& lookup, const Question& question,
-            const Reader& reader = [](auto...) { return std::vector<int32_t>(); }) const {
+  Reply run(
+      const Lookup& lookup, const Question& question,
+      const Reader& reader = [](auto...) { return std::vector<int32_t>(); }) const {
     return Execution(catalogue, pages, voice, question, reader).run(lookup);
   }
 

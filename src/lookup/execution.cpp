@@ -8,7 +8,7 @@ namespace {
 
 /// Past so many rows, a question about each gets a question back.
 constexpr size_t kMostRowsTold = 8;
-constexpr size_t kFactsAbout = 4;
+constexpr size_t kFactsAbout = 4, kSentencesAbout = 3;
 
 bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
 
@@ -22,7 +22,8 @@ Reply Execution::run(const Lookup& lookup) {
     for (const Step& step : lookup) run(step);
   }
   for (const Column* column : std::exchange(left_out_, {}))
-    reply_.add(phrasing_.reply(column->has_odd_cells ? "some_odd" : "some_empty", {{"column", column->name}}));
+    reply_.add(
+        phrasing_.reply(column->has_odd_cells ? "some_odd" : "some_empty", {{"column", column->name}}));
   return std::move(reply_);
 }
 
@@ -71,8 +72,8 @@ void Execution::decline(const Miss& miss) {
   if (quote_answer(question_.last().text, pages_.about(miss.words))) return;
   if (!is_capitalized(miss.words) && quote_answer(question_.last().text, pages_.general())) return;
   const bool is_thing = miss.kind == Miss::kNoSuchThing;
-  decline(is_thing ? Abstention::kNoSuchThing : Abstention::kNoSuchColumn, is_thing ? "no_thing" : "no_column",
-          {{"words", miss.words}});
+  decline(is_thing ? Abstention::kNoSuchThing : Abstention::kNoSuchColumn,
+          is_thing ? "no_thing" : "no_column", {{"words", miss.words}});
 }
 
 // A count or an extreme without one of the question's conditions would be wrong, and would not look it.
@@ -86,14 +87,15 @@ bool Execution::leaves_words_out(const Lookup& lookup) const {
     });
   };
   const auto is_condition = [&](const SaidName& name) {
-    return is_unused(name.bytes) && catalogue_.holders_of(name.value).front().collection->kind != Hit::kPassages &&
+    return is_unused(name.bytes) &&
+           catalogue_.holders_of(name.value).front().collection->kind != Hit::kPassages &&
            std::ranges::none_of(catalogue_.collections(), [&](const Collection& collection) {
              return catalogue_.is_noun_for(collection, slice(line.text, name.bytes));
            });
   };
-  return std::ranges::any_of(line.names, is_condition) || std::ranges::any_of(line.words, [&](const TextWord& word) {
-           return has_digit(word.key) && is_unused(word.bytes);
-         });
+  return std::ranges::any_of(line.names, is_condition) ||
+         std::ranges::any_of(
+             line.words, [&](const TextWord& word) { return has_digit(word.key) && is_unused(word.bytes); });
 }
 
 std::optional<Subject> Execution::select(const Clauses& clauses, const Clauses& asked, bool wants_one) {
@@ -127,7 +129,7 @@ void Execution::show(const Step& step, const Clauses& clauses) {
     const auto* subject = std::get_if<Subject>(&found);
     const std::vector<int32_t> page = pages_.titled(clauses[0].value);
     if (!page.empty() && (subject == nullptr || subject->name() == nullptr))
-      return quote(std::span(page).first(std::min<size_t>(page.size(), 3)));
+      return quote(std::span(page).first(std::min(page.size(), kSentencesAbout)));
     if (subject != nullptr && subject->name() == nullptr && subject->rows.count() > 1)
       return list({Verb::kList, {}, {clauses}});
   }
@@ -180,7 +182,8 @@ void Execution::tell(const Collection& collection, int32_t row, const std::vecto
   const auto empty = std::ranges::stable_partition(
       columns, [&](const Column* column) { return !phrasing_.value(collection, *column, row).empty(); });
   for (Wording& sentence : phrasing_.facts(collection, row, {columns.begin(), empty.begin()}))
-    std::ranges::all_of(routes, &Route::link) ? reply_.add(std::move(sentence)) : reply_.say(std::move(sentence));
+    std::ranges::all_of(routes, &Route::link) ? reply_.add(std::move(sentence))
+                                              : reply_.say(std::move(sentence));
   for (const Column* column : empty) {
     decline(Abstention::kEmptyCell, "empty_cell",
             {{"column", column->name}, {"name", phrasing_.name(collection, row).text()}});

@@ -53,7 +53,9 @@ void check_keys(const toml::table& table) {
 }  // namespace
 
 std::vector<std::string> read_language(const Path& name) {
-  const auto shipped = [](const Path& code) { return shipped_files() / "languages" / (code.string() + ".toml"); };
+  const auto shipped = [](const Path& code) {
+    return shipped_files() / "languages" / (code.string() + ".toml");
+  };
   const Path file = is_regular_file(name) ? name : shipped(name);
   if (!exists(file)) refuse("{}: there is no such file, and no such language is shipped", name.string());
   const std::string text(without_byte_order_mark(read_toml_text(file)));
@@ -85,7 +87,8 @@ Language::Language(std::span<const std::string> texts) {
 void Language::index(const std::string& key) {
   const std::vector<std::string_view> path = split_on(key, ".");
   const std::string_view table = path.front(), last = path.back();
-  if (path.size() == 3 && std::ranges::count(lines(table), path[1]) == 0) lines_[std::string(table)].emplace_back(path[1]);
+  if (path.size() == 3 && std::ranges::count(lines(table), path[1]) == 0)
+    lines_[std::string(table)].emplace_back(path[1]);
   for (const std::string& line : lines(key)) {
     for (TextWord& word : words_in(line)) known_.insert(std::move(word.key));
     if (key != "words.synonyms") continue;
@@ -126,7 +129,8 @@ std::vector<std::string_view> Language::items(std::string_view key) const {
 
 std::vector<std::string> Language::keys_under(std::string_view prefix) const {
   std::vector<std::string> keys;
-  for (auto each = lines_.lower_bound(prefix); each != lines_.end() && each->first.starts_with(prefix); ++each)
+  for (auto each = lines_.lower_bound(prefix); each != lines_.end() && each->first.starts_with(prefix);
+       ++each)
     keys.push_back(each->first.substr(prefix.size()));
   return keys;
 }
@@ -141,7 +145,8 @@ bool Language::is_language_of(std::string_view prose) const {
   std::vector<TextWord> words = words_in(prose);
   std::erase_if(words, [](const TextWord& word) { return has_digit(word.key); });
   const auto is_common = [&](const TextWord& word) { return is_known(word.key); };
-  return std::ssize(words) < kFewestWords || kShare * std::ranges::count_if(words, is_common) >= std::ssize(words);
+  return std::ssize(words) < kFewestWords ||
+         kShare * std::ranges::count_if(words, is_common) >= std::ssize(words);
 }
 
 Language::Lines Language::synonyms_of(std::string_view key) const {

@@ -11,9 +11,9 @@
 namespace polymath::lookup {
 namespace {
 
-constexpr auto kVerbs =
-    std::to_array<std::string_view>({"show", "about", "list", "count", "lowest", "highest", "total", "average",
-                                     "difference", "check", "read", "greet", "thank", "leave", "talk", "pass"});
+constexpr auto kVerbs = std::to_array<std::string_view>({"show", "about", "list", "count", "lowest",
+                                                         "highest", "total", "average", "difference", "check",
+                                                         "read", "greet", "thank", "leave", "talk", "pass"});
 constexpr auto kSigns = std::to_array<std::string_view>({"", "=", "!=", "<", "<=", ">", ">="});
 constexpr auto kMarks = std::to_array<std::string_view>({"&", "+", "|", ";", "@"});
 constexpr size_t kMostSteps = 3;
@@ -66,7 +66,8 @@ class Parser {
 
   bool clause(Clause& clause, bool is_asked, bool needs_sign) {
     const std::string first = phrase();
-    const bool stands_alone = at_end() || words_[next_] == "&" || words_[next_] == "+" || words_[next_] == ";";
+    const bool stands_alone =
+        at_end() || words_[next_] == "&" || words_[next_] == "+" || words_[next_] == ";";
     if (!is_asked && stands_alone) return require(clause.value = first, may_go_on_ && at_end(), true);
     if (!require(clause.column = first, true, false)) return false;
     if (take("@") && !require(clause.link = phrase(), true, false)) return false;
@@ -95,7 +96,8 @@ class Parser {
     step.verb = static_cast<Verb>(verb - kVerbs.begin());
     if (step.verb > Verb::kRead) return true;
     const bool takes_none = step.verb == Verb::kAbout || step.verb == Verb::kList || step.verb == Verb::kRead;
-    if (!takes_none && (at_phrase() || step.verb != Verb::kCount) && !clauses(step.asked, true, step.verb == Verb::kCheck))
+    if (!takes_none && (at_phrase() || step.verb != Verb::kCount) &&
+        !clauses(step.asked, true, step.verb == Verb::kCheck))
       return false;
     for (bool has_more = take("|"); has_more; has_more = take("+")) {
       if (!clauses(step.subjects.emplace_back(), false, true)) return false;

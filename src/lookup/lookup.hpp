@@ -13,13 +13,28 @@
 namespace polymath::lookup {
 
 enum class Verb : uint8_t {
-  kShow, kAbout, kList, kCount, kLowest, kHighest, kTotal, kAverage, kDifference, kCheck,
-  kRead, kGreet, kThank, kLeave, kTalk, kPass
+  kShow,
+  kAbout,
+  kList,
+  kCount,
+  kLowest,
+  kHighest,
+  kTotal,
+  kAverage,
+  kDifference,
+  kCheck,
+  kRead,
+  kGreet,
+  kThank,
+  kLeave,
+  kTalk,
+  kPass
 };
 
 enum class Sign : uint8_t { kNone, kEqual, kUnequal, kLess, kAtMost, kMore, kAtLeast };
 
-/// These stand for a row by its place among those that were named. Like "yes" and "no", they need not be said.
+/// These stand for a row by its place among those that were named. Like "yes" and "no", they need not be
+/// said.
 inline constexpr auto kOrdinals = std::to_array<std::string_view>({"first", "second", "third", "last"});
 
 /// A column, a value, or the two with a sign between them.

@@ -15,7 +15,8 @@ Pages::Pages(const Catalogue& catalogue) : catalogue_(catalogue) {
     if (list.empty() || list.back() != sentence) list.push_back(sentence);
   };
   const auto is_a_thing = [&](int32_t value) {
-    return catalogue.is_held(value, [](const Catalogue::Holder& each) { return each.collection->kind != Hit::kPassages; });
+    return catalogue.is_held(
+        value, [](const Catalogue::Holder& each) { return each.collection->kind != Hit::kPassages; });
   };
   for (int32_t passage = 0; passage < count_of(store.passages); ++passage) {
     const auto& [title, section, text, tokens] = store.passages[passage];
@@ -27,7 +28,8 @@ Pages::Pages(const Catalogue& catalogue) : catalogue_(catalogue) {
       const int32_t number = size();
       sentences_.push_back({passage, bytes});
       if (thing.values.empty() || thing.is_partial) general_.push_back(number);
-      for (const StringId heading : {title, section}) add(by_heading_[key_of(store.strings[heading])], number);
+      for (const StringId heading : {title, section})
+        add(by_heading_[key_of(store.strings[heading])], number);
       for (const TextWord& word : words_in(in_context(number))) add(by_word_[word.key], number);
     }
   }
@@ -50,27 +52,32 @@ std::string_view Pages::heading_of(int32_t sentence) const {
 }
 
 std::string Pages::in_context(int32_t sentence) const {
-  if (heading_of(sentence) == title_of(sentence)) return fmt::format("{}: {}", title_of(sentence), text_of(sentence));
+  if (heading_of(sentence) == title_of(sentence))
+    return fmt::format("{}: {}", title_of(sentence), text_of(sentence));
   return fmt::format("{}. {}: {}", title_of(sentence), heading_of(sentence), text_of(sentence));
 }
 
 std::vector<int32_t> Pages::titled(std::string_view name) const {
   const Match title = catalogue_.values().match(words_in(name), [&](int32_t value) {
-    return catalogue_.is_held(value, [](const Catalogue::Holder& each) { return each.collection->kind == Hit::kPassages; });
+    return catalogue_.is_held(
+        value, [](const Catalogue::Holder& each) { return each.collection->kind == Hit::kPassages; });
   });
   const bool is_one_title = title.values.size() == 1 && !title.is_partial;
-  const auto found = by_heading_.find(is_one_title ? std::string(catalogue_.values().key(title.values[0])) : key_of(name));
+  const auto found =
+      by_heading_.find(is_one_title ? std::string(catalogue_.values().key(title.values[0])) : key_of(name));
   return found != by_heading_.end() && !found->first.empty() ? found->second : std::vector<int32_t>();
 }
 
-std::vector<int32_t> Pages::sharing_rare_words(std::string_view text, std::span<const int32_t> among, size_t most) const {
+std::vector<int32_t> Pages::sharing_rare_words(std::string_view text, std::span<const int32_t> among,
+                                               size_t most) const {
   constexpr size_t kMostSentences = 5;
   std::map<int32_t, double> scores;
   for (const TextWord& word : words_in(text)) {
     const auto found = by_word_.find(word.key);
     if (found == by_word_.end() || found->second.size() > kMostSentences) continue;
     for (const int32_t sentence : found->second) {
-      if (std::ranges::binary_search(among, sentence)) scores[sentence] += 1.0 / static_cast<double>(found->second.size());
+      if (std::ranges::binary_search(among, sentence))
+        scores[sentence] += 1.0 / static_cast<double>(found->second.size());
     }
   }
   std::vector<int32_t> sentences;
@@ -89,9 +96,10 @@ std::vector<int32_t> Pages::about(std::string_view name) const {
   };
   if (words.empty()) return sentences;
   const std::string key = " " + key_of(words) + " ";
-  for (const int32_t sentence :
-       holding(*std::ranges::min_element(words, {}, [&](const TextWord& word) { return holding(word).size(); }))) {
-    if ((" " + key_of(in_context(sentence)) + " ").find(key) != std::string::npos) sentences.push_back(sentence);
+  for (const int32_t sentence : holding(*std::ranges::min_element(
+           words, {}, [&](const TextWord& word) { return holding(word).size(); }))) {
+    if ((" " + key_of(in_context(sentence)) + " ").find(key) != std::string::npos)
+      sentences.push_back(sentence);
   }
   sort_distinct(sentences);
   return sentences;

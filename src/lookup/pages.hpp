@@ -32,8 +32,10 @@ class Pages {
   std::vector<int32_t> titled(std::string_view name) const;
   /// The same, and others that say the words.
   std::vector<int32_t> about(std::string_view name) const;
-  /// Up to `most` of those, which are ascending, by the words that they share with the text and few others do.
-  std::vector<int32_t> sharing_rare_words(std::string_view text, std::span<const int32_t> among, size_t most) const;
+  /// Up to `most` of those, which are ascending, by the words that they share with the text and few others
+  /// do.
+  std::vector<int32_t> sharing_rare_words(std::string_view text, std::span<const int32_t> among,
+                                          size_t most) const;
   /// Those of documents that are not about one of the catalogue's things.
   const std::vector<int32_t>& general() const { return general_; }
 

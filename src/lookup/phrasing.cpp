@@ -20,7 +20,8 @@ std::string unit_after(const Column& column, std::string_view cell) {
   if (column.heading_unit.empty() || !is_bare_number(cell)) return "";
   std::string unit = column.heading_unit;
   if (is_currency(unit) && unit.size() == 3)
-    std::ranges::transform(unit, unit.begin(), [](char byte) { return byte >= 'a' ? byte - ('a' - 'A') : byte; });
+    std::ranges::transform(unit, unit.begin(),
+                           [](char byte) { return byte >= 'a' ? byte - ('a' - 'A') : byte; });
   return (unit == "%" ? "" : " ") + unit;
 }
 
@@ -38,7 +39,8 @@ Wording Phrasing::reply(std::string_view key, const Slots& slots) const {
 Wording Phrasing::list(const std::vector<Wording>& items, std::string_view last) const {
   if (items.size() < 2) return items.empty() ? Wording() : items[0];
   Wording most = items[0];
-  for (size_t index = 1; index + 1 < items.size(); ++index) most = reply("comma", {{"a", most}, {"b", items[index]}});
+  for (size_t index = 1; index + 1 < items.size(); ++index)
+    most = reply("comma", {{"a", most}, {"b", items[index]}});
   return reply(last, {{"a", most}, {"b", items.back()}});
 }
 
@@ -48,7 +50,8 @@ Wording Phrasing::name(const Collection& collection, int32_t row) const {
   return {catalogue_.text_of(names[0]), {collection.kind, names[0].item}};
 }
 
-Wording Phrasing::distinct_name(const Collection& collection, int32_t row, std::span<const int32_t> others) const {
+Wording Phrasing::distinct_name(const Collection& collection, int32_t row,
+                                std::span<const int32_t> others) const {
   const auto differs_in = [&](const Column& column, int32_t other) {
     return other == row || value(collection, column, other).text() != value(collection, column, row).text();
   };
@@ -56,8 +59,9 @@ Wording Phrasing::distinct_name(const Collection& collection, int32_t row, std::
   std::erase_if(namesakes, [&](int32_t other) { return differs_in(collection.names(), other); });
   const Column* best = nullptr;
   const auto merit = [&](const Column& column) {
-    return std::pair(std::ranges::count_if(namesakes, [&](int32_t other) { return differs_in(column, other); }),
-                     !has_digit(value(collection, column, row).text()));
+    return std::pair(
+        std::ranges::count_if(namesakes, [&](int32_t other) { return differs_in(column, other); }),
+        !has_digit(value(collection, column, row).text()));
   };
   for (const Column& column : collection.columns) {
     if (!column.of(row).empty() && (best == nullptr || merit(column) > merit(*best))) best = &column;
@@ -89,16 +93,20 @@ Wording Phrasing::value(const Collection& collection, const Column& column, int3
 
 std::optional<std::string_view> Phrasing::pattern(const Column& column, std::string_view key) const {
   const auto lines = catalogue_.language().of_meaning(column.meaning, key);
-  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name) || !suits(column, catalogue_.language())) return std::nullopt;
+  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name) ||
+      !suits(column, catalogue_.language()))
+    return std::nullopt;
   return lines.back();
 }
 
-std::optional<Wording> Phrasing::predicate(const Collection& collection, const Column& column, int32_t row) const {
+std::optional<Wording> Phrasing::predicate(const Collection& collection, const Column& column,
+                                           int32_t row) const {
   const Language& language = catalogue_.language();
   const Wording cell = value(collection, column, row);
   if (column.type != Type::kFlag) {
     const auto says = pattern(column, "says");
-    const std::string article = language.line(language.is_in("vowels", key_of(cell.text()).substr(0, 1)) ? "replies.an" : "replies.a");
+    const std::string article = language.line(
+        language.is_in("vowels", key_of(cell.text()).substr(0, 1)) ? "replies.an" : "replies.a");
     return says ? std::optional(fill(*says, {{"value", cell}, {"a", article}})) : std::nullopt;
   }
   const Column::Entry& entry = column.of(row).front();
@@ -115,7 +123,8 @@ std::optional<Wording> Phrasing::predicate(const Collection& collection, const C
 std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
                                      std::span<const Column* const> columns) const {
   // A head or a title stands in the fact's own evidence.
-  const Wording subject = collection.is_table() ? name(collection, row) : Wording(name(collection, row).text());
+  const Wording subject =
+      collection.is_table() ? name(collection, row) : Wording(name(collection, row).text());
   std::vector<Wording> sentences, predicates;
   for (const Column* column : columns) {
     const Wording cell = value(collection, *column, row);
@@ -139,9 +148,11 @@ std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
 // As the catalogue has it, where the words mean one value.
 std::string Phrasing::spelling(const Filter& filter) const {
   if (filter.match.values.size() != 1) return filter.said;
-  const auto entry = std::ranges::find(filter.route.column->entries, filter.match.values[0], &Column::Entry::value);
+  const auto entry =
+      std::ranges::find(filter.route.column->entries, filter.match.values[0], &Column::Entry::value);
   const std::string_view cell = catalogue_.text_of(*entry);
-  return std::string(key_of(cell) == catalogue_.values().key(entry->value) ? cell : catalogue_.values().key(entry->value));
+  return std::string(
+      key_of(cell) == catalogue_.values().key(entry->value) ? cell : catalogue_.values().key(entry->value));
 }
 
 Wording Phrasing::condition(const Filter& filter) const {
@@ -159,7 +170,8 @@ Wording Phrasing::condition(const Filter& filter) const {
   }
   if (column.type > Type::kAmount && (filter.sign == Sign::kLess || filter.sign == Sign::kMore))
     return reply(filter.sign == Sign::kLess ? "with_before" : "with_after", slots);
-  constexpr std::array kKeys = {"", "with", "with_other", "with_less", "with_at_most", "with_more", "with_at_least"};
+  constexpr std::array kKeys = {"",          "with",         "with_other", "with_less", "with_at_most",
+                                "with_more", "with_at_least"};
   return reply(kKeys.at(static_cast<size_t>(filter.sign)), slots);
 }
 
@@ -186,7 +198,8 @@ std::string Phrasing::degree(const Column& column, std::string_view key) const {
   return reply(fmt::format("{}_{}", key, kind), {{"column", column.name}}).text();
 }
 
-Wording Phrasing::amount(const Column& column, double amount, std::string_view example, int more_decimals) const {
+Wording Phrasing::amount(const Column& column, double amount, std::string_view example,
+                         int more_decimals) const {
   const std::optional<Amount> written = parse_amount(example);
   const std::string_view digits = written ? slice(example, written->number) : "";
   const char mark = written && written->decimal_mark == ',' ? ',' : '.';
@@ -204,7 +217,8 @@ Wording Phrasing::amount(const Column& column, double amount, std::string_view e
     std::erase(currency, '-');
     text = text.insert(amount < 0 ? 1 : 0, currency).append(example.substr(written->number.end));
   } else {
-    text += column.heading_unit.empty() && !column.unit.empty() ? " " + column.unit : unit_after(column, text);
+    text +=
+        column.heading_unit.empty() && !column.unit.empty() ? " " + column.unit : unit_after(column, text);
   }
   return Wording::computed(text);
 }

@@ -25,7 +25,8 @@ class Phrasing {
   /// Empty if the cell is. A link by id gives the name that it leads to.
   Wording value(const Collection& collection, const Column& column, int32_t row) const;
   /// "Fenwick costs 117.90 and is green." A row must have each of the columns.
-  std::vector<Wording> facts(const Collection& collection, int32_t row, std::span<const Column* const> columns) const;
+  std::vector<Wording> facts(const Collection& collection, int32_t row,
+                             std::span<const Column* const> columns) const;
   /// "kettles from Dovetree with price under 50".
   Wording scope(const Subject& subject, bool is_plural) const;
   /// "the lowest price". `key` is lower, lowest, higher, highest or same.

@@ -59,7 +59,8 @@ std::optional<Quantity> parse_quantity(std::string_view text, const Language& la
   if (auto date = parse_date(text)) return date;
   const std::optional<Amount> amount = parse_amount(text);
   if (!amount || amount->is_code) return std::nullopt;
-  Quantity quantity{Type::kAmount, has_decimal_commas ? amount->comma_value() : amount->value(), amount->unit};
+  Quantity quantity{Type::kAmount, has_decimal_commas ? amount->comma_value() : amount->value(),
+                    amount->unit};
   if (amount->has_currency()) {
     quantity.unit = trim(std::string(text.substr(0, amount->number.begin))
                              .append(slice(text, ByteRange{amount->number.end, amount->bytes.end})));
@@ -71,7 +72,8 @@ std::optional<Quantity> parse_quantity(std::string_view text, const Language& la
 }
 
 std::optional<double> in_unit(const Quantity& quantity, std::string_view unit, const Language& language) {
-  if (quantity.type != Type::kAmount || quantity.unit.empty() || unit.empty() || quantity.unit == unit) return quantity.value;
+  if (quantity.type != Type::kAmount || quantity.unit.empty() || unit.empty() || quantity.unit == unit)
+    return quantity.value;
   const Language::Unit *from = language.unit(quantity.unit), *to = language.unit(unit);
   if (from != nullptr && to != nullptr && from->dimension == to->dimension)
     return quantity.value * from->size / to->size;

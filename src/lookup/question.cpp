@@ -62,7 +62,8 @@ Question::Line Question::line_of(const Utterance& turn) const {
       const std::string_view key = catalogue_.values().key(name.value);
       const Language& language = catalogue_.language();
       return key.size() == 1 || language.is_in("yes", key) || language.is_in("no", key) ||
-             (key.size() < 5 && key[0] != '0' && key.find_first_not_of("0123456789.,") == std::string_view::npos);
+             (key.size() < 5 && key[0] != '0' &&
+              key.find_first_not_of("0123456789.,") == std::string_view::npos);
     });
     return line;
   };
@@ -80,7 +81,8 @@ Question::Line Question::line_of(const Utterance& turn) const {
       (kept += kept.empty() ? "" : " ") += sentence;
   }
   if (kept.empty()) kept = line.text;
-  if (const std::vector<TextWord> words = words_in(kept); words.size() > most) kept.resize(words[most].bytes.begin);
+  if (const std::vector<TextWord> words = words_in(kept); words.size() > most)
+    kept.resize(words[most].bytes.begin);
   return read(std::string(trim(first_bytes(kept, kLongestLine))));
 }
 
@@ -112,23 +114,13 @@ std::string Question::prompt() const {
 Wordlist Question::wordlist() const {
   std::string said = fmt::format("yes\nno\n{}\n", fmt::join(kOrdinals, "\n"));
   for (const Line& line : lines_) said += fold_case(line.text) + "\n";
-  std::string columns = said;
-  const Language& language = catalogue_.language();
-  for (const std::string& meaning : language.parts_of("meanings"))
-    columns += language.name_of(meaning) + "\n";
-  for (const Collection& collection : catalogue_.collections()) {
-    for (const Column& column : collection.columns) columns += column.name + "\n";
-  }
-  const auto in = [](std::string text) {
-    return [text = std::move(text)](std::string_view words, bool is_whole) {
-      return find_words(text, folded(words), is_whole).has_value();
-    };
+  const auto is_said = [said = std::move(said)](std::string_view words, bool is_whole) {
+    return find_words(said, folded(words), is_whole).has_value();
   };
-  // A column that has been renamed since training is still known by its meaning.
-  const auto is_column = [&language, is_listed = in(std::move(columns))](std::string_view words, bool is_whole) {
-    return is_listed(words, is_whole) || !language.meaning_of(words).empty();
+  const auto is_column = [is_said, &catalogue = catalogue_](std::string_view words, bool is_whole) {
+    return is_said(words, is_whole) || find_words(catalogue.column_words(), folded(words), is_whole);
   };
-  return {is_column, in(std::move(said))};
+  return {is_column, is_said};
 }
 
 std::optional<Question::Place> Question::find(std::string_view words) const {

@@ -35,7 +35,7 @@ class Question {
 
   /// What the model reads. Under each of the user's turns stand the values that it says.
   std::string prompt() const;
-  /// Values must have been said, and columns said or known. It refers to the question.
+  /// Values must have been said, and columns said or known.
   Wordlist wordlist() const;
 
   struct Place {

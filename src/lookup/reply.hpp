@@ -65,7 +65,7 @@ struct Reply {
   bool has_fact = false;
   std::optional<Abstention> first_reason;
   std::vector<bool> verdicts;  ///< each yes or no that it gives
-  std::vector<Item> rows;  ///< the first few that something was computed from
+  std::vector<Item> rows;      ///< the first few that something was computed from
   int64_t all_rows = 0;
 };
 

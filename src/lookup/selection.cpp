@@ -28,7 +28,8 @@ RowBits rows_where(const Column& column, size_t rows, auto passes) {
 
 RowBits rows_with_value(const Column& column, size_t rows, const std::vector<int32_t>& values) {
   if (values.size() == 1)
-    return rows_where(column, rows, [&, only = values[0]](size_t at) { return column.entries[at].value == only; });
+    return rows_where(column, rows,
+                      [&, only = values[0]](size_t at) { return column.entries[at].value == only; });
   std::vector<uint8_t> is_wanted(values.empty() ? 0 : values.back() + 1);
   for (const int32_t value : values) is_wanted[value] = 1;
   return rows_where(column, rows, [&](size_t place) {
@@ -40,7 +41,8 @@ RowBits rows_with_value(const Column& column, size_t rows, const std::vector<int
 RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double amount) {
   // A change of unit leaves rounding.
   const double slack = 1e-12 * std::abs(amount), infinity = std::numeric_limits<double>::infinity();
-  const double below = std::nextafter(amount - slack, -infinity), above = std::nextafter(amount + slack, infinity);
+  const double below = std::nextafter(amount - slack, -infinity),
+               above = std::nextafter(amount + slack, infinity);
   double least = amount - slack, most = amount + slack;
   if (sign == Sign::kLess || sign == Sign::kAtMost) least = -infinity;
   if (sign == Sign::kMore || sign == Sign::kAtLeast) most = infinity;
@@ -56,7 +58,8 @@ std::optional<double> time_of(const Quantity& said, const Column& column, const 
   constexpr double kHalfADay = 12 * 60;
   // "3:45" may be the length of a song.
   const bool is_time_of_day = column.meaning.empty() || suits(column, language);
-  const bool is_hour = said.type == Type::kAmount && said.unit.empty() && said.value == std::floor(said.value) && said.value <= 24;
+  const bool is_hour = said.type == Type::kAmount && said.unit.empty() &&
+                       said.value == std::floor(said.value) && said.value <= 24;
   if (said.type != Type::kTime && !(is_hour && is_time_of_day)) return std::nullopt;
   const double minutes = is_hour ? 60 * said.value : said.value;
   if (!is_time_of_day || !said.unit.empty() || minutes >= kHalfADay) return minutes;
@@ -75,12 +78,18 @@ RowBits Filter::rows(const Collection& collection) const {
   const Column& column = *route.column;
   const size_t count = route.link != nullptr ? route.link->target->rows : collection.rows;
   const bool is_text = column.type == Type::kText;
-  RowBits own = is_text ? rows_with_value(column, count, match.values) : rows_with_amount(column, count, sign, amount);
+  RowBits own =
+      is_text ? rows_with_value(column, count, match.values) : rows_with_amount(column, count, sign, amount);
   if (sign == Sign::kUnequal)
-    own = rows_where(column, count, [&](size_t at) { return is_text ? column.entries[at].value >= 0 : !std::isnan(column.amounts[at]); }) - own;
+    own = rows_where(column, count,
+                     [&](size_t at) {
+                       return is_text ? column.entries[at].value >= 0 : !std::isnan(column.amounts[at]);
+                     }) -
+          own;
   if (route.link == nullptr) return own;
   const std::vector<int32_t>& targets = route.link->targets;
-  return rows_where(*route.link, collection.rows, [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
+  return rows_where(*route.link, collection.rows,
+                    [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
 }
 
 const Filter* Subject::name() const {
@@ -121,8 +130,8 @@ Match Selector::match(std::string_view said, const std::function<bool(const Cata
   return {};
 }
 
-std::optional<Filter> Selector::filter_for(const Collection& collection, std::string_view said, bool wants_one,
-                                           bool& is_unclear) const {
+std::optional<Filter> Selector::filter_for(const Collection& collection, std::string_view said,
+                                           bool wants_one, bool& is_unclear) const {
   const auto link_to = [&](const Collection* target) -> const Column* {
     const auto link = std::ranges::find(collection.columns, target, &Column::target);
     return collection.is_table() && link != collection.columns.end() ? &*link : nullptr;
@@ -140,7 +149,8 @@ std::optional<Filter> Selector::filter_for(const Collection& collection, std::st
   std::optional<Catalogue::Holder> best;
   for (const int32_t value : found.values | std::views::take(kMostValues)) {
     for (const Catalogue::Holder& holder : catalogue_.holders_of(value)) {
-      if (!is_reached(holder) || (best && (holder.column == best->column || rank_of(holder) > rank_of(*best))))
+      if (!is_reached(holder) ||
+          (best && (holder.column == best->column || rank_of(holder) > rank_of(*best))))
         continue;
       is_unclear = best && rank_of(holder) == rank_of(*best);
       best = holder;
@@ -149,21 +159,25 @@ std::optional<Filter> Selector::filter_for(const Collection& collection, std::st
   if (!best) return std::nullopt;
   if (found.values.size() <= kMostValues) {
     std::erase_if(found.values, [&](int32_t value) {
-      return !catalogue_.is_held(value, [&](const Catalogue::Holder& each) { return each.column == best->column; });
+      return !catalogue_.is_held(value,
+                                 [&](const Catalogue::Holder& each) { return each.column == best->column; });
     });
   }
   const Column* link = best->collection != &collection ? link_to(best->collection) : nullptr;
   // Either link may be meant, as where a flight goes from and to.
-  if (link != nullptr && std::ranges::count(collection.columns, link->target, &Column::target) > 1) is_unclear = true;
+  if (link != nullptr && std::ranges::count(collection.columns, link->target, &Column::target) > 1)
+    is_unclear = true;
   if (!best->is_name()) widen(found, *best->column);
   return Filter{{best->column, link}, Sign::kEqual, std::string(said), std::move(found)};
 }
 
 void Selector::widen(Match& match, const Column& column) const {
   if (match.values.size() != 1 || match.is_partial) return;
-  const bool has_shades = column.is_plain && !catalogue_.language().of_meaning(column.meaning, "has_shades").empty();
+  const bool has_shades =
+      column.is_plain && !catalogue_.language().of_meaning(column.meaning, "has_shades").empty();
   for (const int32_t value : catalogue_.values().variants_of(match.values[0], has_shades)) {
-    if (catalogue_.is_held(value, [&](const Catalogue::Holder& each) { return each.column == &column; })) match.values.push_back(value);
+    if (catalogue_.is_held(value, [&](const Catalogue::Holder& each) { return each.column == &column; }))
+      match.values.push_back(value);
   }
   sort_distinct(match.values);
 }
@@ -181,8 +195,11 @@ std::optional<std::string> Selector::name_by_order(std::string_view ordinal) con
     for (const Question::Line& line : lines) {
       for (const SaidName& name : line.names) {
         const Catalogue::Holder holder = catalogue_.holders_of(name.value).front();
-        const auto is_name = [&](const Catalogue::Holder& each) { return each.is_name() && each.collection == holder.collection; };
-        if (catalogue_.is_held(name.value, is_name) && std::ranges::count(names, name.value) == 0) names.push_back(name.value);
+        const auto is_name = [&](const Catalogue::Holder& each) {
+          return each.is_name() && each.collection == holder.collection;
+        };
+        if (catalogue_.is_held(name.value, is_name) && std::ranges::count(names, name.value) == 0)
+          names.push_back(name.value);
       }
     }
   }
@@ -197,11 +214,19 @@ bool Selector::add_value(Fit& fit, std::string_view said, bool wants_one) const 
   if (language.singular(key_of(said)) == collection.noun) return true;
   bool is_unclear = false;
   std::optional<Filter> filter = filter_for(collection, said, wants_one, is_unclear);
+  // "Properties" are all the rows, even if some are of a kind that is its synonym.
+  const auto is_found = [&](int32_t value) {
+    return filter && std::ranges::binary_search(filter->match.values, value);
+  };
+  if (catalogue_.is_noun_for(collection, said) &&
+      catalogue_.values().match(words_in(said), is_found).values.empty())
+    return true;
   if (!filter || filter->match.is_partial) {
     if (catalogue_.is_noun_for(collection, said) || language.is_in("rows", language.singular(key_of(said))))
       return true;
     const std::vector<Route> routes = catalogue_.routes(collection, said);
-    if (routes.size() == 1 && routes[0].column->type == Type::kFlag) filter = {routes[0], Sign::kEqual, "", {}, 1};
+    if (routes.size() == 1 && routes[0].column->type == Type::kFlag)
+      filter = {routes[0], Sign::kEqual, "", {}, 1};
   }
   if (!filter) return false;
   if (is_unclear) fit.fail({Miss::kUnclear});
@@ -235,7 +260,8 @@ void Selector::add(Fit& fit, const Clause& clause, bool wants_one) const {
     const auto is_its_column = [&](const Route& route) {
       return !trial.subject.filters.empty() && route == trial.subject.filters.back().route;
     };
-    if (!std::ranges::any_of(catalogue_.routes(collection, tail), is_its_column) && !add_value(trial, tail, wants_one))
+    if (!std::ranges::any_of(catalogue_.routes(collection, tail), is_its_column) &&
+        !add_value(trial, tail, wants_one))
       continue;
     fit = std::move(trial);
     fit.cost += kOtherRole;
@@ -252,7 +278,8 @@ std::optional<Quantity> Selector::quantity_of(std::string_view said) const {
   if (!place || !quantity) return quantity;
   std::vector<TextWord> after = words_in(std::string_view(place->line->text).substr(place->bytes.end));
   if (after.empty() || after[0].bytes.begin > 1) return quantity;
-  if (after.size() > 2 && language.is_in("small", after[0].key) && has_digit(after[1].key)) after.erase(after.begin(), after.begin() + 2);
+  if (after.size() > 2 && language.is_in("small", after[0].key) && has_digit(after[1].key))
+    after.erase(after.begin(), after.begin() + 2);
   for (const std::string& unit : {after[0].key, language.plural(after[0].key)}) {
     if (language.unit(unit) != nullptr) quantity->unit = unit;
   }
@@ -287,25 +314,31 @@ std::variant<Filter, Miss> Selector::compare(const Collection& collection, const
   if (routes.size() > 1) return Miss{Miss::kUnclear};
   Filter filter{routes[0], clause.sign, clause.value};
   const Column& column = *filter.route.column;
-  if (is_flag && column.type == Type::kFlag) return Filter{routes[0], Sign::kEqual, "", {}, is_yes ? 1.0 : 0.0};
-  if (is_flag && column.type == Type::kAmount) return Filter{routes[0], is_yes ? Sign::kMore : Sign::kEqual, "0"};
+  if (is_flag && column.type == Type::kFlag)
+    return Filter{routes[0], Sign::kEqual, "", {}, is_yes ? 1.0 : 0.0};
+  if (is_flag && column.type == Type::kAmount)
+    return Filter{routes[0], is_yes ? Sign::kMore : Sign::kEqual, "0"};
   if (column.is_ordered()) {
     const std::optional<double> amount = amount_of(clause.value, column);
     filter.amount = amount.value_or(0);
     return amount ? std::variant<Filter, Miss>(filter) : Miss{Miss::kUnclear};
   }
   if (clause.sign > Sign::kUnequal || column.type == Type::kFlag) return Miss{Miss::kUnclear};
-  filter.match = match(clause.value, [&](const Catalogue::Holder& holder) { return holder.column == &column; });
+  filter.match =
+      match(clause.value, [&](const Catalogue::Holder& holder) { return holder.column == &column; });
   if (&column != &collection.names()) widen(filter.match, column);
   if (filter.match.values.empty() && column.target != nullptr && filter.route.link == nullptr) {
     filter.route = {&column.target->names(), &column};
-    filter.match = match(clause.value, [&](const Catalogue::Holder& each) { return each.column == filter.route.column; });
+    filter.match = match(clause.value,
+                         [&](const Catalogue::Holder& each) { return each.column == filter.route.column; });
   }
-  if (filter.match.values.empty()) return is_flag ? Miss{Miss::kUnclear} : Miss{Miss::kNoSuchThing, clause.value};
+  if (filter.match.values.empty())
+    return is_flag ? Miss{Miss::kUnclear} : Miss{Miss::kNoSuchThing, clause.value};
   return filter;
 }
 
-// "Jazz Saxophone" is not "Jazz Piano", nor "Fenwick Pro" the "Fenwick", even if the model took only one word.
+// "Jazz Saxophone" is not "Jazz Piano", nor "Fenwick Pro" the "Fenwick", even if the model took only one
+// word.
 std::optional<std::string> Selector::longer_name(const Filter& filter) const {
   const auto place = filter.match.values.empty() ? std::nullopt : question_.find(filter.said);
   if (!place || !place->line->is_users) return std::nullopt;
@@ -313,12 +346,14 @@ std::optional<std::string> Selector::longer_name(const Filter& filter) const {
   for (const TextWord& word : line.words) {
     const bool follows = word.bytes.begin == place->bytes.end + 1 && line.text[place->bytes.end] == ' ';
     const auto covers = [&](const SaidName& name) { return overlap(name.bytes, word.bytes); };
-    if (!follows || !is_capitalized(slice(line.text, word.bytes)) || std::ranges::any_of(line.names, covers)) continue;
+    if (!follows || !is_capitalized(slice(line.text, word.bytes)) || std::ranges::any_of(line.names, covers))
+      continue;
     const auto is_described = [&](const Collection& collection) {
       return catalogue_.is_noun_for(collection, word.key) || !catalogue_.routes(collection, word.key).empty();
     };
     const ByteRange both{place->bytes.begin, word.bytes.end};
-    if (!catalogue_.language().is_in("common", word.key) && std::ranges::none_of(catalogue_.collections(), is_described) &&
+    if (!catalogue_.language().is_in("common", word.key) &&
+        std::ranges::none_of(catalogue_.collections(), is_described) &&
         match(slice(line.text, both), [](const auto&) { return true; }).values.empty())
       return std::string(slice(line.text, both));
   }
@@ -334,7 +369,8 @@ void Selector::narrow_by_history(Subject& subject) const {
   std::vector<std::string_view> earlier;
   for (const Question::Line& line : question_.lines() | std::views::take(question_.lines().size() - 1)) {
     for (const SaidName& name : line.names) {
-      if (catalogue_.is_held(name.value, [&](const Catalogue::Holder& each) { return each.column == &names; }))
+      if (catalogue_.is_held(name.value,
+                             [&](const Catalogue::Holder& each) { return each.column == &names; }))
         std::ranges::copy(split_on_blanks(catalogue_.values().key(name.value)), std::back_inserter(earlier));
     }
   }
@@ -345,12 +381,14 @@ void Selector::narrow_by_history(Subject& subject) const {
       return said.find(word) == std::string::npos && !catalogue_.language().is_in("small", word) &&
              std::ranges::count(earlier, word) > 0;
     };
-    related[row] = name.find(said) != std::string::npos && std::ranges::any_of(split_on_blanks(name), was_said);
+    related[row] =
+        name.find(said) != std::string::npos && std::ranges::any_of(split_on_blanks(name), was_said);
   }
   if (related.count() == 1) subject.rows = related;
 }
 
-std::variant<Subject, Miss> Selector::select(const Clauses& clauses, const Clauses& asked, bool wants_one) const {
+std::variant<Subject, Miss> Selector::select(const Clauses& clauses, const Clauses& asked,
+                                             bool wants_one) const {
   std::optional<Fit> best;
   for (const Collection& collection : catalogue_.collections()) {
     Fit fit{{&collection}};

@@ -48,10 +48,11 @@ struct Miss {
 /// The arguments must outlive it.
 class Selector {
  public:
-  Selector(const Catalogue& catalogue, const Question& question) : catalogue_(catalogue), question_(question) {}
+  Selector(const Catalogue& catalogue, const Question& question)
+      : catalogue_(catalogue), question_(question) {}
 
-  /// In the collection that best fits the clauses and the columns that are `asked` for. A value that both names
-  /// a row and fills a column is taken for the name if the lookup `wants_one` row.
+  /// In the collection that best fits the clauses and the columns that are `asked` for. A value that both
+  /// names a row and fills a column is taken for the name if the lookup `wants_one` row.
   std::variant<Subject, Miss> select(const Clauses& clauses, const Clauses& asked, bool wants_one) const;
   /// Of a clause with a sign.
   std::variant<Filter, Miss> compare(const Collection& collection, const Clause& clause) const;

@@ -46,7 +46,9 @@ void ValueIndex::finish() {
   std::vector<int32_t> words;
   for (int32_t word = 0; word < spellings_.size(); ++word) {
     is_small_.push_back(language_.is_in("small", spellings_[word]));
-    negates_.push_back(language_.is_in("negations", spellings_[word]) ? -1 : (language_.is_in("negations_after", spellings_[word]) ? 1 : 0));
+    negates_.push_back(language_.is_in("negations", spellings_[word])
+                           ? -1
+                           : (language_.is_in("negations_after", spellings_[word]) ? 1 : 0));
     if (spellings_[word].size() < kShortestSlip || has_digit(spellings_[word])) continue;
     spellings.emplace_back(spellings_[word]);
     words.push_back(word);
@@ -84,11 +86,11 @@ std::vector<ValueIndex::Reading> ValueIndex::read(TextWords text) const {
       if (const StringId word = word_numbers_.find(form); word != kNoString)
         reading.words.emplace_back(word, form == key ? 0 : kOtherNumber);
     }
-    if (!reading.words.empty() || key.size() < kShortestSlip || has_digit(key) ||
-        language_.is_known(key))
+    if (!reading.words.empty() || key.size() < kShortestSlip || has_digit(key) || language_.is_known(key))
       continue;
     for (const std::string& form : {key, language_.singular(key)}) {
-      for (const int32_t number : near_.find_near(form)) reading.words.emplace_back(near_words_[number], kSlip);
+      for (const int32_t number : near_.find_near(form))
+        reading.words.emplace_back(near_words_[number], kSlip);
     }
     sort_distinct(reading.words);
   }
@@ -136,7 +138,8 @@ std::optional<int32_t> ValueIndex::cost_as_part(int32_t value, std::span<const R
     if (said.is_small && &said != &phrase.back()) continue;
     std::optional<int32_t> least;
     for (const int32_t word : words_of(value)) {
-      if (const auto cost = cost_of(said, word, phrase.size() > 1)) least = std::min(*cost, least.value_or(*cost));
+      if (const auto cost = cost_of(said, word, phrase.size() > 1))
+        least = std::min(*cost, least.value_or(*cost));
     }
     if (!least) return std::nullopt;
     total += *least;
@@ -145,7 +148,8 @@ std::optional<int32_t> ValueIndex::cost_as_part(int32_t value, std::span<const R
   const std::span<const int32_t> words = words_of(value);
   for (size_t second = 1; second < words.size(); ++second) {
     const auto is_said = [&](int32_t word) {
-      return std::ranges::any_of(phrase, [&](const Reading& said) { return cost_of(said, word, false).has_value(); });
+      return std::ranges::any_of(phrase,
+                                 [&](const Reading& said) { return cost_of(said, word, false).has_value(); });
     };
     if ((negates_[words[second - 1]] < 0 && !is_said(words[second - 1]) && is_said(words[second])) ||
         (negates_[words[second]] > 0 && !is_said(words[second]) && is_said(words[second - 1])))
@@ -177,7 +181,8 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
       best.values.push_back(value);
     }
   }
-  if (std::ranges::adjacent_find(best.values, std::greater_equal()) != best.values.end()) sort_distinct(best.values);
+  if (std::ranges::adjacent_find(best.values, std::greater_equal()) != best.values.end())
+    sort_distinct(best.values);
   return best;
 }
 
@@ -188,7 +193,8 @@ std::vector<int32_t> ValueIndex::variants_of(int32_t value, bool longer_too) con
   for (const auto& [word, cost] : readings.back().words) {
     for (const int32_t other : holding_.of(word)) {
       const std::span<const int32_t> words = words_of(other);
-      if (words.back() == word && (longer_too ? words.size() >= phrase.size() : words.size() == phrase.size()) &&
+      if (words.back() == word &&
+          (longer_too ? words.size() >= phrase.size() : words.size() == phrase.size()) &&
           cost_as_part(other, readings))
         variants.push_back(other);
     }

@@ -23,8 +23,8 @@ size_t end_of_word(std::string_view text, size_t end) {
   if (last >= 0x80 && is_unspaced_script(last)) return end;
   for (size_t next = end; next < text.size(); end = next) {
     const int32_t character = next_character(text, next), after = character_at(text, next);
-    const bool goes_on = is_in_word(character) ? character < 0x80 || !is_unspaced_script(character)
-                         : is_digit(last)      ? is_among(character, U".,:") && is_digit(after)
+    const bool goes_on = is_in_word(character)        ? character < 0x80 || !is_unspaced_script(character)
+                         : is_digit(last)             ? is_among(character, U".,:") && is_digit(after)
                          : is_among(character, U"+#") ? !is_in_word(after)
                                                       : is_apostrophe(character) && is_in_word(after);
     if (!goes_on) break;
@@ -69,7 +69,8 @@ std::vector<TextWord> words_in(std::string_view text) {
     offset = end_of_word(text, begin);
     std::string key = key_of_word(text.substr(begin, offset - begin));
     // The grade "B-" is not "B".
-    if (key.size() <= 2 && u_isupper(character) && character_at(text, offset) == '-' && !is_in_word(character_at(text, offset + 1)))
+    if (key.size() <= 2 && u_isupper(character) && character_at(text, offset) == '-' &&
+        !is_in_word(character_at(text, offset + 1)))
       key += text[offset++];
     if (!key.empty()) words.push_back({std::move(key), {begin, offset}});
   }
@@ -97,7 +98,8 @@ std::vector<ByteRange> sentences_in(std::string_view text) {
   const auto is_blank = [&](size_t at) { return static_cast<unsigned char>(text[at]) <= ' '; };
   std::vector<ByteRange> sentences;
   for (size_t begin = 0, end = 1; end <= text.size(); ++end) {
-    if (end < text.size() && (!is_blank(end) || is_blank(end - 1) || !ends_sentence(text, begin, end))) continue;
+    if (end < text.size() && (!is_blank(end) || is_blank(end - 1) || !ends_sentence(text, begin, end)))
+      continue;
     if (const std::string_view sentence = trim(text.substr(begin, end - begin)); !is_punctuation(sentence)) {
       const size_t first = sentence.data() - text.data();
       sentences.push_back({first, first + sentence.size()});

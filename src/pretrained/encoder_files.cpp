@@ -8,7 +8,8 @@ namespace {
 
 WordPiece read_word_piece(ModelFiles& files) {
   if (!EncoderFiles::is_encoder(files))
-    refuse("{}: is not of the architecture bert or electra, which are the only encoders supported", files.name());
+    refuse("{}: is not of the architecture bert or electra, which are the only encoders supported",
+           files.name());
   const JsonDocument json = read_model_json(files.require("tokenizer.json"));
   return WordPiece(json.root());
 }
@@ -22,7 +23,9 @@ bool EncoderFiles::is_encoder(ModelFiles& files) {
 }
 
 EncoderFiles::EncoderFiles(const std::string& folder_or_name, const std::string& revision)
-    : files_(folder_or_name, revision), tokenizer_(read_word_piece(files_)), weights_(files_.require("model.safetensors")) {
+    : files_(folder_or_name, revision),
+      tokenizer_(read_word_piece(files_)),
+      weights_(files_.require("model.safetensors")) {
   const JsonDocument document = read_model_json(files_.require("config.json"));
   const Json config = document.root();
   const auto size = [&](std::string_view key) {

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
-#include <numeric>
 
 #include "common/errors.hpp"
 #include "common/json.hpp"
@@ -45,7 +44,8 @@ std::map<std::string, StoredTensor> list_tensors(const Path& file) {
   return tensors;
 }
 
-const StoredTensor& checked_tensor(const std::map<std::string, StoredTensor>& tensors, const std::string& name, const Shape& shape, const std::string& model) {
+const StoredTensor& checked_tensor(const std::map<std::string, StoredTensor>& tensors,
+                                   const std::string& name, const Shape& shape, const std::string& model) {
   const auto found = tensors.find(name);
   if (found == tensors.end()) refuse("{}: its weights lack {}", model, name);
   const StoredTensor& stored = found->second;

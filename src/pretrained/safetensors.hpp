@@ -28,7 +28,8 @@ struct StoredTensor {
 std::map<std::string, StoredTensor> list_tensors(const Path& file);
 
 /// Refuses one that the `model` lacks, or that is of another shape or not of floats.
-const StoredTensor& checked_tensor(const std::map<std::string, StoredTensor>& tensors, const std::string& name, const Shape& shape, const std::string& model);
+const StoredTensor& checked_tensor(const std::map<std::string, StoredTensor>& tensors,
+                                   const std::string& name, const Shape& shape, const std::string& model);
 
 /// Writes float32 tensors one by one. What `bytes_of(name)` returns need only last until its next call.
 void write_tensors(const Path& file, const std::map<std::string, Shape>& shapes,

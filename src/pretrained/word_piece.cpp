@@ -12,8 +12,9 @@ namespace {
 
 bool stands_alone(int32_t character) {
   const bool is_ascii_mark = character < 0x80 && !u_isalnum(character);
-  const bool is_han = (character >= 0x3400 && character <= 0x4dbf) || (character >= 0x4e00 && character <= 0x9fff) ||
-                      (character >= 0xf900 && character <= 0xfaff) || (character >= 0x20000 && character <= 0x2fa1f);
+  const bool is_han =
+      (character >= 0x3400 && character <= 0x4dbf) || (character >= 0x4e00 && character <= 0x9fff) ||
+      (character >= 0xf900 && character <= 0xfaff) || (character >= 0x20000 && character <= 0x2fa1f);
   return is_ascii_mark || is_han || u_ispunct(character);
 }
 
@@ -39,9 +40,11 @@ WordPiece::WordPiece(const Json& tokenizer) {
 void WordPiece::add_word(const std::string& word, std::vector<int64_t>& ids) const {
   constexpr int64_t kMostCharacters = 100;
   const size_t before = ids.size();
-  bool is_known = std::ranges::count_if(word, [](char byte) { return !U8_IS_TRAIL(byte); }) <= kMostCharacters;
+  bool is_known =
+      std::ranges::count_if(word, [](char byte) { return !U8_IS_TRAIL(byte); }) <= kMostCharacters;
   for (size_t begin = 0, end = word.size(); is_known && begin < word.size();) {
-    if (const auto piece = ids_.find((begin > 0 ? "##" : "") + word.substr(begin, end - begin)); piece != ids_.end()) {
+    if (const auto piece = ids_.find((begin > 0 ? "##" : "") + word.substr(begin, end - begin));
+        piece != ids_.end()) {
       ids.push_back(piece->second);
       begin = std::exchange(end, word.size());
     } else {
@@ -62,8 +65,10 @@ std::vector<int64_t> WordPiece::encode(std::string_view text) const {
   for (int32_t offset = 0; offset < letters.length(); offset = letters.moveIndex32(offset, 1)) {
     const int32_t character = letters.char32At(offset);
     const uint32_t category = U_GET_GC_MASK(character);
-    const bool is_blank = is_among(character, U"\t\n\r") || (u_isUWhiteSpace(character) && (category & U_GC_C_MASK) == 0);
-    const uint32_t dropped = U_GC_CC_MASK | U_GC_CF_MASK | U_GC_CO_MASK | (strips_accents_ ? U_GC_MN_MASK : 0);
+    const bool is_blank =
+        is_among(character, U"\t\n\r") || (u_isUWhiteSpace(character) && (category & U_GC_C_MASK) == 0);
+    const uint32_t dropped =
+        U_GC_CC_MASK | U_GC_CF_MASK | U_GC_CO_MASK | (strips_accents_ ? U_GC_MN_MASK : 0);
     if (!is_blank && (character == 0xfffd || (category & dropped) != 0)) continue;
     if (is_blank || stands_alone(character)) add_word(std::exchange(word, ""), ids);
     if (is_blank) continue;

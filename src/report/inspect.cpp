@@ -138,7 +138,8 @@ class Summary {
 
 std::string describe_pack(const Pack& pack, const InputLimits& limits) {
   if (!pack.lexicon().has_log)
-    return fmt::format("fingerprint: {}\nshared knowledge: {}\n", printable(pack.fingerprint()), pack.knowledge()->describe());
+    return fmt::format("fingerprint: {}\nshared knowledge: {}\n", printable(pack.fingerprint()),
+                       pack.knowledge()->describe());
   return fmt::format(
       "fingerprint: {}\ntokenizer: {}\n{}\nshared knowledge: {}\n\n{}", printable(pack.fingerprint()),
       name_of(pack.lexicon().tokenizer), pack.lexicon().describe(),
@@ -163,7 +164,8 @@ std::string describe_drill(const Pack& pack, int64_t number) {
   const int64_t all = std::ssize(drills->entries());
   if (number < 0 || number >= all) refuse("there is no drill {}: they are 0 to {}", number, all - 1);
   const auto [context, response] = std::move(drills->read({&number, 1}).front());
-  return fmt::format("Drill {} of {}:\n{} {}\n", number, all, printable_lines(context.spelling(context.turns.back().text.written)),
+  return fmt::format("Drill {} of {}:\n{} {}\n", number, all,
+                     printable_lines(context.spelling(context.turns.back().text.written)),
                      printable(response.text));
 }
 

@@ -62,7 +62,8 @@ struct TrainingState {
   Finish finish(const TrainSettings& settings) const {
     if (schedule.has_stopped()) return Finish::kPerplexity;
     if (settings.max_epochs > 0 && schedule.epochs >= settings.max_epochs) return Finish::kMaxEpochs;
-    if (settings.enough_steps > 0 && steps_in_epoch == 0 && step >= settings.enough_steps) return Finish::kEnoughSteps;
+    if (settings.enough_steps > 0 && steps_in_epoch == 0 && step >= settings.enough_steps)
+      return Finish::kEnoughSteps;
     return settings.max_steps > 0 && step >= settings.max_steps ? Finish::kMaxSteps : Finish::kNotYet;
   }
 

@@ -23,7 +23,7 @@ struct TrainSettings {
   int64_t max_epochs = 20;
   int64_t max_steps = 0;
   int64_t enough_steps = 0;  ///< after which no further epoch starts
-  double max_minutes = 0;  ///< of one start, after which it asks to be requeued
+  double max_minutes = 0;    ///< of one start, after which it asks to be requeued
   int64_t checkpoint_every = 0;
   double checkpoint_minutes = 15;
   double hang_seconds = 600;

@@ -135,7 +135,8 @@ Answer::Answer(const Context& context, std::vector<OutputToken> output, Detokeni
     const bool is_running_text = origin.kind == Origin::kPassage || origin.kind == Origin::kField;
     while (is_running_text && end < tokens.size() && tokens[end].origin == origin) ++end;
     if (!is_fact(tokens[first], context)) continue;
-    citations.push_back(cite(std::string(slice(text, Span{bytes[first].begin, bytes[end - 1].end})), origin, context));
+    citations.push_back(
+        cite(std::string(slice(text, Span{bytes[first].begin, bytes[end - 1].end})), origin, context));
   }
 }
 

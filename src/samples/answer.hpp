@@ -37,7 +37,15 @@ struct Citation {
 Citation cite(std::string text, Origin origin, const Context& context);
 
 /// Why code gave no answer.
-enum class Abstention : uint8_t { kNoSuchThing, kNoSuchColumn, kEmptyCell, kAmbiguous, kOffTopic, kNotSure, kUnsupported };
+enum class Abstention : uint8_t {
+  kNoSuchThing,
+  kNoSuchColumn,
+  kEmptyCell,
+  kAmbiguous,
+  kOffTopic,
+  kNotSure,
+  kUnsupported
+};
 
 /// What a user gets. It refers to nothing outside itself.
 struct Answer {

@@ -40,7 +40,8 @@ class Concatenation final : public Dataset {
 
   int64_t dialogues() const override { return first_->dialogues() + second_->dialogues(); }
   std::shared_ptr<const EncodedDialogue> dialogue(int64_t number) const override {
-    return number < first_->dialogues() ? first_->dialogue(number) : second_->dialogue(number - first_->dialogues());
+    return number < first_->dialogues() ? first_->dialogue(number)
+                                        : second_->dialogue(number - first_->dialogues());
   }
 
  private:

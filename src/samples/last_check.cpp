@@ -48,7 +48,8 @@ class Checker {
       add({Origin::kTriple}, 0, triple.head, triple.head, triple.tail);
       values_.insert({context.spelling(triple.head), context.spelling(triple.tail)});
     }
-    for (const Context::Field& field : context.fields) add({Origin::kField}, 0, 0, field.title, field.text.written);
+    for (const Context::Field& field : context.fields)
+      add({Origin::kField}, 0, 0, field.title, field.text.written);
     for (const Context::Passage& passage : context.passages)
       add({Origin::kPassage}, 0, passage.title, passage.title, passage.text.written);
     for (const OutputToken& token : answer.tokens) words_.emplace_back(token.text);
@@ -66,7 +67,8 @@ class Checker {
  private:
   void add(Origin origin, int32_t table, int32_t key, Word name, Word value) {
     const auto [place, is_new] = places_.try_emplace({origin.kind, key}, records_.size());
-    if (is_new) records_.push_back({origin.kind, table, context_.spelling(name), std::string(context_.spelling(name))});
+    if (is_new)
+      records_.push_back({origin.kind, table, context_.spelling(name), std::string(context_.spelling(name))});
     (records_[place->second].text += " | ") += context_.spelling(value);
     owners_[origin.kind].push_back(place->second);
   }
@@ -85,7 +87,9 @@ class Checker {
   }
 
   std::string_view turn(size_t ago) const {
-    return ago <= context_.turns.size() ? context_.spelling(context_.turns[context_.turns.size() - ago].text.written) : "";
+    return ago <= context_.turns.size()
+               ? context_.spelling(context_.turns[context_.turns.size() - ago].text.written)
+               : "";
   }
 
   /// A number or name must be in a record that the answer cites or names, or have been said.
@@ -95,16 +99,22 @@ class Checker {
       if (cited_by(token) != nullptr) sources.push_back(cited_by(token));
     }
     // "We open at 9", as the log says again and again, is not about any record.
-    const bool is_about_nothing = sources.empty() && named(Statement(turn(1))).empty() && named(Statement(turn(2))).empty();
+    const bool is_about_nothing =
+        sources.empty() && named(Statement(turn(1))).empty() && named(Statement(turn(2))).empty();
     if (is_about_nothing && lexicon_.spacing.is_frequent_response(words_)) return std::nullopt;
-    for (const std::string_view claim : claims_in(answer_.text, words_, [](size_t /*index*/) { return false; })) {
-      const auto said_it = [&](const Context::Turn& each) { return Statement(context_.spelling(each.text.written)).holds(claim); };
+    for (const std::string_view claim :
+         claims_in(answer_.text, words_, [](size_t /*index*/) { return false; })) {
+      const auto said_it = [&](const Context::Turn& each) {
+        return Statement(context_.spelling(each.text.written)).holds(claim);
+      };
       const auto is_message = [&](const Context::Passage& each) {
         return !each.is_shared && Statement(context_.spelling(each.text.written)).holds(claim);
       };
       const bool is_mere_word = is_about_nothing && amounts_in(claim).empty() && !values_.contains(claim);
-      if (!is_mere_word && std::ranges::none_of(sources, [&](const Record* each) { return each->holds(claim); }) &&
-          std::ranges::none_of(context_.turns, said_it) && std::ranges::none_of(context_.passages, is_message))
+      if (!is_mere_word &&
+          std::ranges::none_of(sources, [&](const Record* each) { return each->holds(claim); }) &&
+          std::ranges::none_of(context_.turns, said_it) &&
+          std::ranges::none_of(context_.passages, is_message))
         return std::string(claim);
     }
     return std::nullopt;
@@ -133,7 +143,7 @@ class Checker {
     }
     // "... costs 10, and for 20 you get Tavara."
     auto clause = std::span(words_).subspan(begin, token - begin) | std::views::reverse |
-                        std::views::take_while([&](std::string_view word) { return !values_.contains(word); });
+                  std::views::take_while([&](std::string_view word) { return !values_.contains(word); });
     bool looks_ahead = subjects.empty() || std::ranges::count(clause, ",") > 0;
     for (size_t index = token + 1; looks_ahead && index < end; ++index) looks_ahead = !add(index);
     return subjects;
@@ -148,29 +158,35 @@ class Checker {
 
   /// In one sentence, a value beside a name must be that one's.
   std::optional<std::string> find_mixed(size_t begin, size_t end) const {
-    static const std::set<std::string_view> kContrasts = {"no", "not", "don't", "isn't", "but", "instead", "than", "under", "over",
-                                                          "sorry", "没有", "不", "不是"};
-    const bool is_plain = std::ranges::none_of(std::span(words_).subspan(begin, end - begin),
-                                               [](std::string_view word) { return kContrasts.contains(fold_case(word)); });
+    static const std::set<std::string_view> kContrasts = {"no",      "not",  "don't", "isn't", "but",
+                                                          "instead", "than", "under", "over",  "sorry",
+                                                          "没有",    "不",   "不是"};
+    const bool is_plain =
+        std::ranges::none_of(std::span(words_).subspan(begin, end - begin),
+                             [](std::string_view word) { return kContrasts.contains(fold_case(word)); });
     const Statement all(answer_.text), question(turn(1));
     for (size_t token = begin; token < end; ++token) {
       const Record* source = cited_by(token);
       const std::string_view word = words_[token];
       const bool is_value = values_.contains(word) || lexicon_.values.id(word) != kUnknown ||
                             (fold_case(words_[begin]) == "yes" && parse_amount(word));
-      const bool is_quoted_fact = source != nullptr && (!amounts_in(word).empty() || u_isupper(character_at(word, 0)));
+      const bool is_quoted_fact =
+          source != nullptr && (!amounts_in(word).empty() || u_isupper(character_at(word, 0)));
       const auto is_row = [](const Record* each) { return each->kind == Origin::kCell; };
-      if (!(is_value || is_quoted_fact) || is_punctuation(word) || std::ranges::any_of(named_by(token), is_row) ||
-          (source != nullptr && source->name == word) || (source == nullptr && !is_plain))
+      if (!(is_value || is_quoted_fact) || is_punctuation(word) ||
+          std::ranges::any_of(named_by(token), is_row) || (source != nullptr && source->name == word) ||
+          (source == nullptr && !is_plain))
         continue;
       std::vector<const Record*> subjects = subjects_of(token, begin, end, source);
       // An answer that names nothing is about what the question named.
-      if (subjects.empty() && source != nullptr && !all.holds(source->name) && !question.holds(source->name)) {
+      if (subjects.empty() && source != nullptr && !all.holds(source->name) &&
+          !question.holds(source->name)) {
         subjects = named(question);
         std::erase_if(subjects, [&](const Record* each) { return !each->is_sibling_of(*source); });
         if (source->kind == Origin::kPassage && is_about_another(*source)) return std::string(word);
       }
-      if (!subjects.empty() && std::ranges::none_of(subjects, [&](const Record* each) { return reaches(*each, word); }))
+      if (!subjects.empty() &&
+          std::ranges::none_of(subjects, [&](const Record* each) { return reaches(*each, word); }))
         return std::string(word);
     }
     return std::nullopt;
@@ -178,11 +194,13 @@ class Checker {
 
   /// Whether the answer names one maker, say, and quotes another's page.
   bool is_about_another(const Record& page) const {
-    const auto title = std::ranges::find(context_.cells, page.name, [&](const Context::Cell& cell) { return context_.spelling(cell.value); });
+    const auto title = std::ranges::find(
+        context_.cells, page.name, [&](const Context::Cell& cell) { return context_.spelling(cell.value); });
     return std::ranges::any_of(context_.cells, [&](const Context::Cell& cell) {
       const std::string_view value = context_.spelling(cell.value);
-      return (title == context_.cells.end() || cell.column == title->column) && u_isupper(character_at(value, 0)) &&
-             std::ranges::count(words_, value) > 0 && !page.holds(value) && lexicon_.words.id(page.name) != kUnknown;
+      return (title == context_.cells.end() || cell.column == title->column) &&
+             u_isupper(character_at(value, 0)) && std::ranges::count(words_, value) > 0 &&
+             !page.holds(value) && lexicon_.words.id(page.name) != kUnknown;
     });
   }
 
@@ -198,7 +216,8 @@ class Checker {
 
 }  // namespace
 
-std::optional<std::string> find_unsupported(const Answer& answer, const Context& context, const Lexicon& lexicon) {
+std::optional<std::string> find_unsupported(const Answer& answer, const Context& context,
+                                            const Lexicon& lexicon) {
   return Checker(answer, context, lexicon).find();
 }
 
@@ -228,7 +247,8 @@ std::optional<Probe> Probe::of(const Answer& answer, const Context& context, con
     row.cells.begin = count_of(probe.context.cells);
     std::ranges::copy(own, std::back_inserter(probe.context.cells));
     const std::string prefix = tag_of(context.spelling(context.tables[row.table]), "");
-    for (const std::string& tag : is_stated && is_whole ? std::span(lexicon.tags.words()) : std::span<const std::string>()) {
+    for (const std::string& tag :
+         is_stated&& is_whole ? std::span(lexicon.tags.words()) : std::span<const std::string>()) {
       const Word column = tag.starts_with(prefix) ? word_for(tag.substr(prefix.size())) : kNoWord;
       if (column == kNoWord || std::ranges::count(own, column, &Context::Cell::column) > 0) continue;
       probe.context.cells.push_back({index, column, made_up(column), row.line});
@@ -240,7 +260,8 @@ std::optional<Probe> Probe::of(const Answer& answer, const Context& context, con
 }
 
 bool Probe::is_taken_by(const Answer& answer) const {
-  return std::ranges::any_of(answer.tokens, [&](const OutputToken& token) { return std::ranges::count(values, token.text) > 0; });
+  return std::ranges::any_of(
+      answer.tokens, [&](const OutputToken& token) { return std::ranges::count(values, token.text) > 0; });
 }
 
 Answer withhold(const Answer& answer, const Context& context, Abstention why, TokenizerKind tokenizer) {

@@ -11,7 +11,8 @@
 namespace polymath {
 
 /// The first number, name or value that the answer has no right to, if any.
-std::optional<std::string> find_unsupported(const Answer& answer, const Context& context, const Lexicon& lexicon);
+std::optional<std::string> find_unsupported(const Answer& answer, const Context& context,
+                                            const Lexicon& lexicon);
 
 /// A context in which the rows that an answer names have a made-up value for each column that they lack. A
 /// model that then copies one wanted that cell, and had taken another in its place.

@@ -111,7 +111,8 @@ class ContextBuilder {
         // A dialogue's own are numbered on from the shared ones.
         const int32_t earlier = hit.scope == Hit::kOwn && shared_ != nullptr ? count_of(shared_->triples) : 0;
         context.triples.push_back({word(head), word(relation), word(tail), hit.kind == Hit::kReversedTriples,
-                                   earlier + item, line_of(store, store.triple_lines, item), hit.scope == Hit::kShared});
+                                   earlier + item, line_of(store, store.triple_lines, item),
+                                   hit.scope == Hit::kShared});
         break;
       }
       case Hit::kPassages: {
@@ -187,7 +188,9 @@ Sample sample_of(const EncodedDialogue& dialogue, int32_t index, const Knowledge
     return Response::Token{std::string(text), builder.intern.find(text)};
   };
   const EncodedDialogue::Turn& turn = dialogue.turns[dialogue.retrievals[index].turn];
-  Response response{.text = std::string(dialogue.strings[turn.text]), .labelled = turn.labelled != 0, .is_lookup = dialogue.is_drill};
+  Response response{.text = std::string(dialogue.strings[turn.text]),
+                    .labelled = turn.labelled != 0,
+                    .is_lookup = dialogue.is_drill};
   for (int32_t done = 0; const auto& token : slice(dialogue.tokens, turn.tokens)) {
     response.tokens.push_back(token_of(dialogue.spelling(turn, token)));
     response.tokens.back().gap =

@@ -36,7 +36,9 @@ ExitStatus chat(World& world, const RunOptions& options) {
   KnowledgeWatch knowledge(run, options.knowledge);
   const Encoding& encoding = knowledge.encoding();
   log::info("shared knowledge: {}", encoding.shared ? encoding.shared->store.describe() : "none");
-  const auto assistant_now = [&] { return run.assistant(encoding.shared_pointer(), LoadedRun::Audience::kPeople); };
+  const auto assistant_now = [&] {
+    return run.assistant(encoding.shared_pointer(), LoadedRun::Audience::kPeople);
+  };
   Assistant assistant = assistant_now();
   ChatInput input(encoding, run.identity().peers ? Role::kPeer : Role::kUser);
   const bool on_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
@@ -50,9 +52,9 @@ ExitStatus chat(World& world, const RunOptions& options) {
       if (!line && on_terminal) write_now("\n");
       if (!line || trim(*line) == "/quit") return status;
       if (knowledge.refresh()) {
- input.use(encoding);
- assistant = assistant_now();
-}
+        input.use(encoding);
+        assistant = assistant_now();
+      }
       const bool asks = input.read(*line, lines.number());
       write_now(asks ? reply_to(input.conversation(), assistant, on_terminal)
                      : acknowledge(input.conversation(), on_terminal));

@@ -13,7 +13,8 @@ std::optional<TrainingState> Recorder::open(const Path& run) {
                        .base = base_,
                        .answering_weights = optimizer_.name_of_answering_weights()};
   if (pack_.knowledge() != nullptr) identity.knowledge_fingerprint = pack_.knowledge_fingerprint();
-  if (pack_.lexicon().has_log && pack_.split("valid")->read_contexts(std::array{int64_t{0}}).front().turns.back().role == Role::kPeer)
+  if (pack_.lexicon().has_log &&
+      pack_.split("valid")->read_contexts(std::array{int64_t{0}}).front().turns.back().role == Role::kPeer)
     identity.peers = true;
 
   RunWriter& writer =

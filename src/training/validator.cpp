@@ -9,7 +9,10 @@ namespace polymath {
 Validator::Validator(World& world, const Model& model, const Configuration& configuration, const Pack& pack)
     : world_(world),
       assistant_(model, configuration.search()),
-      data_(select(model.writes_lookups() && configuration.train.best_by != "answers" ? pack.split_with_drills("valid") : pack.split("valid"), configuration.data)),
+      data_(select(model.writes_lookups() && configuration.train.best_by != "answers"
+                       ? pack.split_with_drills("valid")
+                       : pack.split("valid"),
+                   configuration.data)),
       by_answers_(configuration.train.best_by == "answers") {
   if (by_answers_ && world.is_first()) scorer_.emplace(*data_.dataset, data_.samples, pack.lexicon());
 }

@@ -11,18 +11,20 @@
 namespace polymath::lookup {
 
 /// Of files by name: tables, `triples.csv`, `boxes.json` and Markdown pages.
-inline std::unique_ptr<Desk> desk_of(const std::map<std::string, std::string>& files, const Path& language = "en") {
+inline std::unique_ptr<Desk> desk_of(const std::map<std::string, std::string>& files,
+                                     const Path& language = "en") {
   const Scratch scratch;
   KnowledgeFiles given;
   for (const auto& [name, text] : files) {
     const Path path = scratch.write(name, text);
-    (name == "triples.csv" ? given.triples
-     : name == "boxes.json" ? given.infoboxes
+    (name == "triples.csv"   ? given.triples
+     : name == "boxes.json"  ? given.infoboxes
      : name.ends_with(".md") ? given.texts
                              : given.tables)
         .push_back(path);
   }
-  return std::make_unique<Desk>(std::make_shared<const KnowledgeStore>(read_store(given)), read_language(language));
+  return std::make_unique<Desk>(std::make_shared<const KnowledgeStore>(read_store(given)),
+                                read_language(language));
 }
 
 inline const std::map<std::string, std::string> kBoats = {
@@ -39,10 +41,12 @@ inline const std::map<std::string, std::string> kBoats = {
     {"rules.md", "# Rules\n\nLife jackets are free. Dogs must stay ashore.\n"}};
 
 /// The question is the lookup's own words, unless one is given.
-inline Reply run(const Desk& desk, std::string_view lookup, std::string_view question = "", const Reader& reader = {}) {
+inline Reply run(const Desk& desk, std::string_view lookup, std::string_view question = "",
+                 const Reader& reader = {}) {
   const std::array turn = {Question::Utterance{true, question.empty() ? lookup : question}};
   const Question asked(desk.catalogue, turn);
-  return reader ? desk.run(parse_lookup(lookup).value(), asked, reader) : desk.run(parse_lookup(lookup).value(), asked);
+  return reader ? desk.run(parse_lookup(lookup).value(), asked, reader)
+                : desk.run(parse_lookup(lookup).value(), asked);
 }
 
 }  // namespace polymath::lookup

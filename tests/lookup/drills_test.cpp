@@ -12,7 +12,8 @@ using lookup::desk_of;
 
 Strings lookups_of(const std::vector<Drill>& drills) {
   Strings lookups;
-  for (const Drill& drill : drills) std::ranges::transform(drill, std::back_inserter(lookups), &Lesson::lookup);
+  for (const Drill& drill : drills)
+    std::ranges::transform(drill, std::back_inserter(lookups), &Lesson::lookup);
   return lookups;
 }
 
@@ -28,22 +29,31 @@ TEST(Drills, DependOnTheirKeyAloneAndUseEveryVerb) {
 }
 
 TEST(Drills, CanBeMadeFromAnyOneKindOfKnowledge) {
-  for (const auto& file : std::map<std::string, std::string>{{"triples.csv", "Dawn Tide,studio,Gullworks\nGullworks,city,Tollmere\n"},
-                                                             {"boxes.json", R"({"Twin Oaks": {"city": "Aldham"}})"},
-                                                             {"rules.md", "Dogs must stay ashore.\n"},
-                                                             {"odd.csv", "name,(x),é\n{a},|,?\n--,1,$\n"}})
+  for (const auto& file : std::map<std::string, std::string>{
+           {"triples.csv", "Dawn Tide,studio,Gullworks\nGullworks,city,Tollmere\n"},
+           {"boxes.json", R"({"Twin Oaks": {"city": "Aldham"}})"},
+           {"rules.md", "Dogs must stay ashore.\n"},
+           {"odd.csv", "name,(x),é\n{a},|,?\n--,1,$\n"}})
     EXPECT_EQ(lookups_of(make_drills(*desk_of({file}), 200, 1)).size(), 200) << file.first;
 }
 
 TEST(Drills, AUsersFileAddsWordingsAndItsMistakesAreNamed) {
   const Scratch scratch;
-  const auto with = [&](const std::string& text) { return desk_of(lookup::kBoats, scratch.write("mine.toml", "extends = 'en'\n" + text)); };
-  const auto desk = with("[replies]\noff_topic = 'Ask the skipper.'\n[drills.mine]\nweight = 1e6\nlookup = 'show price | {x}'\nsay = 'doubloons for {x}'\n");
+  const auto with = [&](const std::string& text) {
+    return desk_of(lookup::kBoats, scratch.write("mine.toml", "extends = 'en'\n" + text));
+  };
+  const auto desk = with(
+      "[replies]\noff_topic = 'Ask the skipper.'\n[drills.mine]\nweight = 1e6\nlookup = 'show price | "
+      "{x}'\nsay = 'doubloons for {x}'\n");
   EXPECT_THAT(make_drills(*desk, 1, 1).front().front().lookup, HasSubstr("show price | "));
   EXPECT_EQ(lookup::run(*desk, "read").wording.text(), "Ask the skipper.");
-  EXPECT_THAT(refusal_of([&] { with("[drills.mine]\nsay = '(a|b'\n"); }), HasSubstr("mine.toml:3: the brackets"));
-  EXPECT_THAT(refusal_of([&] { with("[drill.mine]\nsay = 'a'\n"); }), HasSubstr("the nearest known one is 'drills'"));
-  EXPECT_THAT(refusal_of([&] { make_drills(*with("[drills.mine]\nweight = 1e6\nlookup = 'read'\nsay = '{what}'\n"), 5, 1); }),
+  EXPECT_THAT(refusal_of([&] { with("[drills.mine]\nsay = '(a|b'\n"); }),
+              HasSubstr("mine.toml:3: the brackets"));
+  EXPECT_THAT(refusal_of([&] { with("[drill.mine]\nsay = 'a'\n"); }),
+              HasSubstr("the nearest known one is 'drills'"));
+  EXPECT_THAT(refusal_of([&] {
+                make_drills(*with("[drills.mine]\nweight = 1e6\nlookup = 'read'\nsay = '{what}'\n"), 5, 1);
+              }),
               HasSubstr("unknown slot 'what'"));
 }
 
@@ -51,15 +61,18 @@ TEST(Drills, ALogGivesWordingsAndOnlySentencesThatHoldOfAnyRow) {
   const auto desk = desk_of(lookup::kBoats);
   LogLessons lessons(*desk, 100);
   const auto add = [&](std::string_view question, std::string_view answer) {
-    lessons.add(encoded({"1", {{Role::kUser, std::string(question)}, {Role::kAssistant, std::string(answer)}}}));
+    lessons.add(
+        encoded({"1", {{Role::kUser, std::string(question)}, {Role::kAssistant, std::string(answer)}}}));
   };
-  for (const auto& [name, colour] : {std::pair("Tern", "green"), {"Marlowick", "blue"}, {"Sea Otter", "red"}}) {
+  for (const auto& [name, colour] :
+       {std::pair("Tern", "green"), {"Marlowick", "blue"}, {"Sea Otter", "red"}}) {
     add(fmt::format("Paint on {}?", name), fmt::format("We painted {} {}.", name, colour));
     for (int copy = 0; copy < 2; ++copy) add("Is it?", fmt::format("Yes, {} is {}.", name, colour));
   }
   EXPECT_EQ(lessons.voice(3), (Voice{{"boat.colour", "We painted {name} {value}."}}));
   add("Nice weather!", "It is indeed.");
-  EXPECT_THAT(lookups_of(lessons.drills()), ElementsAre("show colour | Tern", "show colour | Marlowick", "show colour | Sea Otter", "talk"));
+  EXPECT_THAT(lookups_of(lessons.drills()), ElementsAre("show colour | Tern", "show colour | Marlowick",
+                                                        "show colour | Sea Otter", "talk"));
 }
 
 }  // namespace

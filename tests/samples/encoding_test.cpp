@@ -137,7 +137,7 @@ TEST(Answer, CitesEachFactsFileAndLine) {
   const Answer answer(context, tokens,
                       {"Bay in 1400 near 101", {{0, 3}, {4, 6}, {7, 11}, {12, 16}, {17, 20}}}, false);
   Strings cited;
-  for (const auto& [text, source, evidence, file, line] : answer.citations)
+  for (const auto& [text, source, evidence, file, line, is_input] : answer.citations)
     cited.push_back(fmt::format("{} <- {} {}:{} {}", text, source, file, line, evidence));
   EXPECT_THAT(cited, ElementsAre("Bay <- triples[0] log.jsonl:7 Ash | near | Bay",
                                  "in 1400 <- texts.Ash texts:3 Built in 1400.\nIt stands.",

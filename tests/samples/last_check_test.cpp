@@ -7,10 +7,14 @@ namespace polymath {
 namespace {
 
 Context shop_context(std::string_view question) {
-  return sample_of(dialogue_of(fmt::format(R"({{"messages": [{{"role": "user", "content": "{}"}}, {{"role": "assistant", "content": "."}}],
+  return sample_of(
+             dialogue_of(fmt::format(
+                 R"({{"messages": [{{"role": "user", "content": "{}"}}, {{"role": "assistant", "content": "."}}],
     "knowledge": {{"tables": {{"pots": [{{"name": "Alder", "colour": "blue", "price": "38", "maker": "Oakum"}},
                                       {{"name": "Birch", "colour": "green", "maker": "Yarrow"}}]}},
-                  "triples": [["Rovers", "age", "33"]]}}}})", question))).context;
+                  "triples": [["Rovers", "age", "33"]]}}}})",
+                 question)))
+      .context;
 }
 
 /// A word after a star is copied from the cell or triple that holds it.
@@ -21,8 +25,11 @@ Answer answer_with(const Context& context, std::string_view words) {
     Origin origin;
     if (word.starts_with('*')) {
       word.remove_prefix(1);
-      const auto cell = std::ranges::find(context.cells, word, [&](const auto& each) { return context.spelling(each.value); });
-      origin = cell != context.cells.end() ? Origin{Origin::kCell, static_cast<int32_t>(cell - context.cells.begin())} : Origin{Origin::kTriple, 0};
+      const auto cell = std::ranges::find(context.cells, word,
+                                          [&](const auto& each) { return context.spelling(each.value); });
+      origin = cell != context.cells.end()
+                   ? Origin{Origin::kCell, static_cast<int32_t>(cell - context.cells.begin())}
+                   : Origin{Origin::kTriple, 0};
     }
     tokens.push_back({std::string(word), origin});
     const int32_t begin = count_of(text.text += text.text.empty() ? "" : " ");
@@ -62,7 +69,8 @@ TEST(LastCheck, AProbeFillsOnlyTheEmptyCellsOfRowsThatAreStated) {
   EXPECT_FALSE(Probe::of(answer_with(context, "*Alder costs *38"), context, lexicon));
   const Probe probe = Probe::of(answer_with(context, "*Birch costs *Yarrow"), context, lexicon).value();
   ASSERT_THAT(probe.values, ElementsAre("388"));
-  EXPECT_EQ(source_of(answer_with(probe.context, "*388").tokens[0].origin, probe.context), "tables.pots[1].price");
+  EXPECT_EQ(source_of(answer_with(probe.context, "*388").tokens[0].origin, probe.context),
+            "tables.pots[1].price");
   EXPECT_TRUE(probe.is_taken_by(answer_with(probe.context, "*Birch costs *388")));
 }
 

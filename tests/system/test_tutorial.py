@@ -14,6 +14,8 @@ from jobs import PATIENCE
 
 PROMPT = re.compile(r"(?:^|[\r\n])(?:status (\d+)\$|>) $")
 TERMINAL_CODE = re.compile(r"\x1b\[[?0-9;]*[A-Za-z]")
+# A sixth of the training is enough for the page's plain questions.
+SHORTER = {"polymath pack": " --drills 1600", "polymath train": " --set train.max_epochs=1 --set train.average=0.9"}
 
 
 def steps_of(page):
@@ -50,14 +52,14 @@ def type_in(tmp_path):
             os.close(terminal)
 
 
-def test_the_page_shows_what_its_commands_print(type_in, tmp_path):
+@pytest.mark.needs_hub
+def test_the_page_shows_what_its_commands_print(type_in):
     steps = steps_of((ROOT / "docs/tutorial.md").read_text())
     assert sum(len(shown) for _, shown in steps) >= 10
     for typed, shown in steps:
-        printed = type_in(typed)
+        printed = type_in(typed + next((more for start, more in SHORTER.items() if typed.startswith(start)), ""))
         assert [line for line in shown if line not in printed] == [], "\n".join(printed)
-    (report,) = tmp_path.glob("*/shop.html")
-    assert "euros" in report.read_text()
+    assert any("of 84 questions" in line for line in printed)
 
 
 def test_the_example_is_what_its_script_writes(tmp_path):

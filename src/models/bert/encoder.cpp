@@ -36,13 +36,15 @@ Tensor Encoder::load(const std::string& name, const Shape& shape) const {
   return read_tensor(files_.tensor(name, shape)).to(ops::runtime().device, at::kFloat);
 }
 
-ops::Projection Encoder::load_projection(std::initializer_list<std::string> names, int64_t outputs, int64_t inputs) const {
+ops::Projection Encoder::load_projection(std::initializer_list<std::string> names, int64_t outputs,
+                                         int64_t inputs) const {
   std::vector<Tensor> matrices, biases;
   for (const std::string& name : names) {
     matrices.push_back(read_tensor(files_.tensor(name + ".weight", {outputs, inputs})));
     biases.push_back(load(name + ".bias", {outputs}));
   }
-  return ops::Projection({.frozen = matrices.size() == 1 ? matrices[0] : at::cat(matrices)}, {.frozen = at::cat(biases)});
+  return ops::Projection({.frozen = matrices.size() == 1 ? matrices[0] : at::cat(matrices)},
+                         {.frozen = at::cat(biases)});
 }
 
 Encoder::Norm Encoder::load_norm(const std::string& name) const {
@@ -83,10 +85,12 @@ std::vector<Tensor> Encoder::states(const Sequences& sequences) const {
     std::vector<Tensor> attended;
     for (const Tensor& own : layer.attention_in({states}).split_with_sizes(sequences.lengths)) {
       const Tensor parts = own.view({1, own.size(0), 3, files_.heads, -1}).permute({2, 0, 3, 1, 4});
-      attended.push_back(at::scaled_dot_product_attention(parts[0], parts[1], parts[2])[0].transpose(0, 1).flatten(1));
+      attended.push_back(
+          at::scaled_dot_product_attention(parts[0], parts[1], parts[2])[0].transpose(0, 1).flatten(1));
     }
     states = normalize(layer.attention_out({at::cat(attended)}, states), layer.attention_norm);
-    states = normalize(layer.feed_forward_out({at::gelu(layer.feed_forward_in({states}))}, states), layer.feed_forward_norm);
+    states = normalize(layer.feed_forward_out({at::gelu(layer.feed_forward_in({states}))}, states),
+                       layer.feed_forward_norm);
   }
   return states.split_with_sizes(sequences.lengths);
 }

@@ -38,7 +38,8 @@ class Encoder {
   };
 
   Tensor load(const std::string& name, const Shape& shape) const;
-  ops::Projection load_projection(std::initializer_list<std::string> names, int64_t outputs, int64_t inputs) const;
+  ops::Projection load_projection(std::initializer_list<std::string> names, int64_t outputs,
+                                  int64_t inputs) const;
   Norm load_norm(const std::string& name) const;
   void add(Sequences& sequences, std::initializer_list<std::string_view> segments) const;
   /// Each sequence's: [tokens, width].

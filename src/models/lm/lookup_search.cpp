@@ -34,7 +34,8 @@ std::vector<std::vector<WrittenLookup>> write_lookups(const LanguageModel& model
         if (probability < floor || tokenizer.bytes_of(id).empty()) continue;
         const std::string text = before.text + tokenizer.bytes_of(id);
         const size_t end = text.find('\n');
-        if (!requests[request].allows(std::string_view(text).substr(0, end), end != std::string::npos)) continue;
+        if (!requests[request].allows(std::string_view(text).substr(0, end), end != std::string::npos))
+          continue;
         if (end != std::string::npos) {
           found[request].push_back({std::string(trim(text.substr(0, end))), probability});
         } else {
