@@ -174,6 +174,8 @@ void Execution::find_extreme(const Step& step) {
   const Column* column = range ? column_to_compute(step, *range) : nullptr;
   if (!range || column == nullptr) return;
   const auto& [collection, filters, rows] = range->subject;
+  if (rows.count() == 1 && range->subject.name() != nullptr && !range->subject.name()->match.is_partial)
+    return decline(Abstention::kNotSure, "not_sure");
   const double direction = step.verb == Verb::kLowest ? 1 : -1;
   double best = std::numeric_limits<double>::infinity();
   std::vector<int32_t> winners;

@@ -57,6 +57,7 @@ class Checker {
 
   std::optional<std::string> find() const {
     if (auto claim = find_unheld()) return claim;
+    if (auto value = find_untaught()) return value;
     for (size_t begin = 0, end = 1; begin < words_.size(); begin = end++) {
       while (end < words_.size() && !is_among(character_at(words_[end - 1], 0), U".!?;。！？；")) ++end;
       if (auto value = find_mixed(begin, end)) return value;
@@ -116,6 +117,21 @@ class Checker {
           std::ranges::none_of(context_.turns, said_it) &&
           std::ranges::none_of(context_.passages, is_message))
         return std::string(claim);
+    }
+    return std::nullopt;
+  }
+
+  /// A model has no words for a column that a table gained after training, and would use another's.
+  std::optional<std::string> find_untaught() const {
+    for (const OutputToken& token : answer_.tokens) {
+      if (token.origin.kind != Origin::kCell) continue;
+      const Context::Cell& cell = context_.cells[token.origin.index];
+      const Context::Row& row = context_.rows[cell.row];
+      const std::string_view table = context_.spelling(context_.tables[row.table]);
+      if (row.is_shared && cell.value != name_of_row(row, context_) &&
+          lexicon_.tables.id(table) != kUnknown &&
+          lexicon_.tags.id(tag_of(table, context_.spelling(cell.column))) == kUnknown)
+        return token.text;
     }
     return std::nullopt;
   }
