@@ -51,7 +51,7 @@ void run_all() {
     for (int repeat = 0; repeat < kRepeats; ++repeat) {
       const double before = milliseconds();
       const std::array turn = {lookup::Question::Utterance{true, text}};
-      reply = desk.run(lookup::parse_lookup(text).value(), {desk.catalogue, turn}).wording.text();
+      reply = desk.run(lookup::lookup_of(text), {desk.catalogue, turn}).wording.text();
       times.push_back(milliseconds() - before);
     }
     std::ranges::sort(times);

@@ -15,7 +15,9 @@ import transformers
 
 ROOT = Path(__file__).resolve().parents[1]
 ROWS, PARAGRAPHS, BATCH = 6, 2, 16
-INSTRUCTION = "Answer in one sentence, from these facts alone. If they do not hold the answer, say: Sorry, I do not know."
+INSTRUCTION = (
+    "Answer in one sentence, from these facts alone. If they do not hold the answer, say: Sorry, I do not know."
+)
 
 
 def words_of(text: str) -> set[str]:

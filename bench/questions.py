@@ -54,7 +54,9 @@ def main() -> None:
             marks = json.loads(
                 polymath("evaluate", "--run", run, "--questions", questions, "--save-answers", answers, "--json")
             )
-            print(f"  {questions.name}:", *(f"{marks[key]} {key}" for key in ("right", "wrong", "declined")), flush=True)
+            print(
+                f"  {questions.name}:", *(f"{marks[key]} {key}" for key in ("right", "wrong", "declined")), flush=True
+            )
 
 
 if __name__ == "__main__":

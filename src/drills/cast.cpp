@@ -101,7 +101,7 @@ std::string Scene::unknown_name() {
   if (chance(0.3)) return pick_word("words.odd_things");
   // A name that opens with some column's value is still one name.
   if (chance(0.25)) {
-    Role lead{draw_real(topics_.own, [&](const Topic& each) { return is_category(each); })};
+    Role lead{draw_real(topics_.own, is_category)};
     return value_of(lead).text + " " + topic();
   }
   return chance(0.5) ? topic() : topic() + " " + topic();
@@ -179,8 +179,7 @@ Scene::Condition Scene::compare(Role& role) {
 }
 
 Scene::Condition Scene::draw_condition(bool may_lead) {
-  const auto is_of = [](Type type) { return [type](const Topic& topic) { return topic.type == type; }; };
-  const auto suits = [&](const Topic& topic) {
+  const auto suits = [](const Topic& topic) {
     return topic.link.empty() && (topic.type != Type::kText || is_category(topic));
   };
   const bool wants_value = row_ || chance(0.55);
@@ -191,7 +190,7 @@ Scene::Condition Scene::draw_condition(bool may_lead) {
       });
   Role role{draw_real(is_far && !wants_kind ? topics_.linked : topics_.own, [&](const Topic& topic) {
     return wants_kind ? topic.wordings.contains("is_noun")
-                      : suits(topic) && (!wants_value || is_of(Type::kText)(topic));
+                      : suits(topic) && (!wants_value || topic.type == Type::kText);
   })};
   if (!row_ && !wants_kind && chance(0.03)) role = {draw_topic("f")};
   const Topic& topic = role.topic;
@@ -206,6 +205,11 @@ Scene::Condition Scene::draw_condition(bool may_lead) {
     return {.after = is_aside ? "" : wording(role, is_yes ? "with" : "without", {}),
             .term = topic.name + (is_yes ? " = yes" : " = no")};
   }
+  return equate(role, may_lead, leads, is_aside);
+}
+
+Scene::Condition Scene::equate(Role& role, bool may_lead, bool leads, bool is_aside) {
+  const Topic& topic = role.topic;
   // A value that two columns have needs its column.
   const std::string value = value_of(role).term;
   const lookup::Match match =
@@ -233,23 +237,23 @@ Scene::Condition Scene::draw_condition(bool may_lead) {
   return {.after = is_aside ? "" : wording(role, "with", {}), .term = value};
 }
 
+// A word of some names, or of nothing here.
+Scene::Condition Scene::draw_loose_word() {
+  const std::string word =
+      chance(0.45) ? pick(lookup::words_in(draw_name(pick(topics_.collection.names().entries).row))).key
+                   : pick_word(chance(0.5) ? "words.odd_topics" : "words.odd_qualities");
+  if (language_.is_in("small", word)) throw Unfit();
+  return chance(0.35) ? Condition{.noun = pick_word("words.odd_things")}
+                      : Condition{.before = word, .term = word};
+}
+
 Scene::Part Scene::draw_group(bool is_plural, int conditions) {
   const lookup::Collection& collection = topics_.collection;
   std::string before, after, noun;
   std::vector<std::string> terms;
   for (int drawn = 0; drawn < conditions; ++drawn) {
-    Condition condition;
-    if (!row_ && drawn == 0 && chance(0.14)) {
-      // A word of some names, or of nothing here.
-      const std::string word =
-          chance(0.45) ? pick(lookup::words_in(draw_name(pick(collection.names().entries).row))).key
-                       : pick_word(chance(0.5) ? "words.odd_topics" : "words.odd_qualities");
-      if (language_.is_in("small", word)) throw Unfit();
-      condition = chance(0.35) ? Condition{.noun = pick_word("words.odd_things")}
-                               : Condition{.before = word, .term = word};
-    } else {
-      condition = draw_condition(/*may_lead=*/true);
-    }
+    const Condition condition =
+        !row_ && drawn == 0 && chance(0.14) ? draw_loose_word() : draw_condition(/*may_lead=*/true);
     if (!condition.before.empty()) before += condition.before + " ";
     if (!condition.after.empty()) after += " " + condition.after;
     if (!condition.noun.empty()) noun = condition.noun;

@@ -30,7 +30,7 @@ Course::Course(std::shared_ptr<const KnowledgeStore> knowledge, Options options)
     refuse("drills are made from shared knowledge: give --tables, --triples, --texts or --infoboxes");
   if (!knowledge || questions == 0) return;
   language_ = lookup::read_language(options_.language.value_or("en"));
-  desk_.emplace(std::move(knowledge), language_);
+  desk_ = std::make_unique<lookup::Desk>(std::move(knowledge), language_);
   log_.emplace(*desk_, questions / kLogShare);
 }
 

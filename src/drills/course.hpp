@@ -35,7 +35,7 @@ class Course {
 
   Options options_;
   std::vector<std::string> language_;
-  std::optional<lookup::Desk> desk_;
+  std::unique_ptr<lookup::Desk> desk_;
   std::optional<LogLessons> log_;
   std::string prose_;  ///< some of the log
 };

@@ -164,29 +164,34 @@ class Writer {
     return fmt::to_string(fmt::join(words, " "));
   }
 
-  /// With the small talk, slips and haste of real questions.
-  std::string dress(std::string text, Scene& scene, bool is_plain) {
-    const auto sentence = [&](const std::string& words) {
-      return chance(0.75) ? lookup::capitalized(words) : words;
-    };
-    if (!is_plain) {
-      for (int slips = chance(0.2) ? 1 + static_cast<int>(random_.below(4)) : 0; slips > 0; --slips)
-        text = with_slip(text, random_);
-      if (chance(0.12)) text = in_shorthand(text);
-      if (!text.ends_with('?')) text += chance(0.65) ? "?" : (chance(0.75) ? "" : (chance(0.8) ? "." : "??"));
-      const bool is_ended = text.ends_with('?') || text.ends_with('.');
-      if (!scene.aside().empty()) {
-        text = is_ended && chance(0.3) ? fmt::format("{} {}.", text, sentence(scene.aside()))
-               : chance(0.5)           ? fmt::format("{}. {}", scene.aside(), sentence(text))
-                                       : fmt::format("{}, {}", scene.aside(), text);
-      }
-      if (chance(0.26)) {
-        const std::string opening = scene.say_phrase("opening");
-        text = opening + " " + (opening.ends_with('.') || opening.ends_with('!') ? sentence(text) : text);
-      }
-      if (chance(0.18))
-        text += " " + (is_ended ? sentence(scene.say_phrase("closing")) : scene.say_phrase("closing"));
+  std::string sentence(const std::string& words) { return chance(0.75) ? lookup::capitalized(words) : words; }
+
+  std::string typed_in_haste(std::string text) {
+    for (int slips = chance(0.2) ? 1 + static_cast<int>(random_.below(4)) : 0; slips > 0; --slips)
+      text = with_slip(text, random_);
+    if (chance(0.12)) text = in_shorthand(text);
+    if (!text.ends_with('?')) text += chance(0.65) ? "?" : (chance(0.75) ? "" : (chance(0.8) ? "." : "??"));
+    return text;
+  }
+
+  std::string with_small_talk(std::string text, Scene& scene) {
+    const bool is_ended = text.ends_with('?') || text.ends_with('.');
+    if (!scene.aside().empty()) {
+      text = is_ended && chance(0.3) ? fmt::format("{} {}.", text, sentence(scene.aside()))
+             : chance(0.5)           ? fmt::format("{}. {}", scene.aside(), sentence(text))
+                                     : fmt::format("{}, {}", scene.aside(), text);
     }
+    if (chance(0.26)) {
+      const std::string opening = scene.say_phrase("opening");
+      text = opening + " " + (opening.ends_with('.') || opening.ends_with('!') ? sentence(text) : text);
+    }
+    if (chance(0.18))
+      text += " " + (is_ended ? sentence(scene.say_phrase("closing")) : scene.say_phrase("closing"));
+    return text;
+  }
+
+  std::string dress(std::string text, Scene& scene, bool is_plain) {
+    if (!is_plain) text = with_small_talk(typed_in_haste(text), scene);
     if (chance(0.1)) std::erase(text, '\'');
     text = fmt::to_string(fmt::join(split_on_blanks(text), " "));
     return chance(0.18) ? fold_case(text) : sentence(text);
@@ -196,7 +201,7 @@ class Writer {
     const lookup::Pages& pages = desk_.pages;
     const auto any_sentence = [&](std::string_view /*question*/, std::span<const int32_t> among) {
       const bool is_found = exchange.lookup[0].verb == lookup::Verb::kRead &&
-                            (among.size() < size_t(pages.size()) || chance(0.5));
+                            (among.size() < static_cast<size_t>(pages.size()) || chance(0.5));
       return is_found ? std::vector{among[random_.below(std::ssize(among))]} : std::vector<int32_t>();
     };
     const lookup::Reply reply = desk_.run(exchange.lookup, question, any_sentence);

@@ -54,7 +54,8 @@ std::optional<LogLessons::Fact> LogLessons::learn_voice(std::string_view answer)
   }
   if (cells.size() != 1) return std::nullopt;
 
-  const auto [column, bytes] = cells[0];
+  const lookup::Column* column = cells[0].first;
+  const ByteRange bytes = cells[0].second;
   const lookup::Column::Entry& entry = column->of(row)[0];
   const std::string_view cell = catalogue.text_of(entry);
   std::string pattern(answer);

@@ -160,10 +160,10 @@ Topic Scene::draw_real(const std::vector<Topic>& topics, const std::function<boo
   return *pick(fitting);
 }
 
-bool Scene::is_category(const Topic& topic) const {
+bool Scene::is_category(const Topic& topic) {
   const Column& column = *topic.route.column;
   return column.type == Type::kText && column.distinct > 1 &&
-         (column.target != nullptr || 3 * size_t(column.distinct) <= 2 * column.entries.size());
+         (column.target != nullptr || 3 * static_cast<size_t>(column.distinct) <= 2 * column.entries.size());
 }
 
 Topic Scene::draw_topic(std::string_view name) {
@@ -174,7 +174,7 @@ Topic Scene::draw_topic(std::string_view name) {
     return draw_real(chance(name == "a" ? 0.13 : 0.04) ? topics_.absent : topics_.own, std::not_fn(is_flag));
   }
   if (name == "n") return draw_real(chance(0.09) ? topics_.absent : topics_.own, is_ordered);
-  if (name == "v") return draw_real(topics_.own, [&](const Topic& topic) { return is_category(topic); });
+  if (name == "v") return draw_real(topics_.own, is_category);
   if (name == "f") {
     if (std::ranges::any_of(topics_.own, is_flag) && chance(0.65)) return draw_real(topics_.own, is_flag);
     if (chance(0.2)) return draw_real(topics_.absent, is_flag);

@@ -74,7 +74,7 @@ class Scene {
   Role& role(std::string_view name);
   Topic draw_topic(std::string_view name);
   Topic draw_real(const std::vector<Topic>& topics, const std::function<bool(const Topic&)>& suits);
-  bool is_category(const Topic& topic) const;
+  static bool is_category(const Topic& topic);
   const Part& value_of(Role& role);
   const Part& number_of(Role& role);
 
@@ -87,7 +87,9 @@ class Scene {
   std::string made_up_word();
   std::string spoken(std::string_view value);
   Condition draw_condition(bool may_lead);
+  Condition draw_loose_word();
   Condition compare(Role& role);
+  Condition equate(Role& role, bool may_lead, bool leads, bool is_aside);
   Part draw_group(bool is_plural, int conditions);
   Part draw_page();
   Part recall(std::string_view name);

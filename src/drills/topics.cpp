@@ -46,6 +46,17 @@ class Allotment {
       }
     }
   }
+  /// "How much?" means the price, and not the cleaning fee, so plain headings come first.
+  void give_to_columns(std::vector<Topic>& topics) {
+    for (const bool is_plain : {true, false}) {
+      for (Topic& topic : topics) {
+        const Column& column = *topic.route.column;
+        if (column.is_plain == is_plain && suits(column, language_) &&
+            (is_plain || !language_.of_meaning(column.meaning, "lends").empty()))
+          give(topic, column.meaning);
+      }
+    }
+  }
   void reserve(const std::string& name) { taken_.insert(name); }
   bool has_given(const std::string& meaning) const { return meanings_.contains(meaning); }
 
@@ -84,18 +95,8 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
   Allotment allotment(desk.language);
   for (const Topic& topic : own) allotment.reserve(topic.name);
   for (const Topic& topic : linked) allotment.reserve(topic.name);
-  // "How much?" means the price, and not the cleaning fee.
-  for (std::vector<Topic>* topics : {&own, &linked}) {
-    for (const bool is_plain : {true, false}) {
-      for (Topic& topic : *topics) {
-        const Column& column = *topic.route.column;
-        const bool takes_it =
-            is_plain ? column.is_plain
-                     : !column.is_plain && !desk.language.of_meaning(column.meaning, "lends").empty();
-        if (takes_it && suits(column, desk.language)) allotment.give(topic, column.meaning);
-      }
-    }
-  }
+  allotment.give_to_columns(own);
+  allotment.give_to_columns(linked);
   for (const std::string& meaning : desk.language.parts_of("meanings")) {
     Topic topic{.name = desk.language.name_of(meaning), .type = first_type_of(meaning, desk.language)};
     if (allotment.has_given(meaning) || !catalogue.routes(of, topic.name).empty()) continue;

@@ -43,12 +43,12 @@ std::vector<Answer> Assistant::in_own_words(const Batch& batch, bool checks) con
   for (Hypothesis& hypothesis : search_for(batch)) {
     const Context& context = batch.contexts[answers.size()];
     Answer answer = answer_of(context, std::move(hypothesis));
-    answers.push_back(checks ? checked(std::move(answer), context) : std::move(answer));
+    answers.push_back(checks ? checked(answer, context) : std::move(answer));
   }
   return answers;
 }
 
-Answer Assistant::checked(Answer answer, const Context& context) const {
+Answer Assistant::checked(const Answer& answer, const Context& context) const {
   const Lexicon& lexicon = *safeguards_.lexicon;
   if (const auto probe = Probe::of(answer, context, lexicon);
       probe && probe->is_taken_by(in_own_words(*model_->collate({probe->context}), /*checks=*/false).front()))

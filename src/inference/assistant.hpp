@@ -44,7 +44,7 @@ class Assistant {
   std::vector<Hypothesis> search_for(const Batch& batch) const;
   Answer answer_of(const Context& context, Hypothesis hypothesis) const;
   std::vector<Answer> in_own_words(const Batch& batch, bool checks) const;
-  Answer checked(Answer answer, const Context& context) const;
+  Answer checked(const Answer& answer, const Context& context) const;
   std::vector<Answer> look_up(std::span<const Context> contexts) const;
 
   const Model* model_;

@@ -70,9 +70,9 @@ std::vector<LookupAnswers::Result> LookupAnswers::operator()(std::span<const Con
       return is_new ? known->second = reader(asked, among) : known->second;
     };
     std::vector<Outcome> outcomes;
+    outcomes.reserve(lookups.size());
     for (const auto& [text, probability] : lookups) {
-      outcomes.push_back(
-          {desk->run(lookup::parse_lookup(text).value(), question, read_once), text, probability});
+      outcomes.push_back({desk->run(lookup::lookup_of(text), question, read_once), text, probability});
     }
     Outcome best;
     for (const Outcome& outcome : outcomes) {

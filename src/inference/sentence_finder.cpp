@@ -41,6 +41,7 @@ struct Finding {
     if (candidates.empty()) return {};
 
     std::vector<std::string> texts;
+    texts.reserve(candidates.size());
     for (const int32_t sentence : candidates)
       texts.push_back(fmt::format("{}: {}", pages.heading_of(sentence), pages.text_of(sentence)));
     std::vector<std::pair<double, int32_t>> judged;

@@ -201,10 +201,6 @@ std::vector<Catalogue::Holder> Catalogue::holders_of(int32_t value) const {
   return holders;
 }
 
-bool Catalogue::is_held(int32_t value, const std::function<bool(const Holder&)>& by) const {
-  return std::ranges::any_of(holding_.of(value), [&](int32_t holder) { return by(holders_[holder]); });
-}
-
 std::vector<Route> Catalogue::routes(const Collection& collection, std::string_view words,
                                      std::string_view link) const {
   const HeadingMatcher distance(words, language_);
@@ -215,7 +211,8 @@ std::vector<Route> Catalogue::routes(const Collection& collection, std::string_v
       if (distance(column) == HeadingMatcher::kNone) continue;
       const int cost = 2 * distance(column) + (through != nullptr ? 1 : 0);
       if (cost < least) best.clear();
-      if (cost <= (least = std::min(least, cost))) best.push_back({&column, through});
+      least = std::min(least, cost);
+      if (cost == least) best.push_back({&column, through});
     }
   };
   if (link.empty()) consider(collection, nullptr);

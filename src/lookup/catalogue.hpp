@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -37,7 +38,9 @@ class Catalogue : boost::noncopyable {
   std::string_view text_of(const Column::Entry& entry) const { return store_.strings[entry.text]; }
   /// The columns that have a value, and the titles of documents last.
   std::vector<Holder> holders_of(int32_t value) const;
-  bool is_held(int32_t value, const std::function<bool(const Holder&)>& by) const;
+  bool is_held(int32_t value, const auto& by) const {
+    return std::ranges::any_of(holding_.of(value), [&](int32_t holder) { return by(holders_[holder]); });
+  }
 
   /// If just one has that name.
   std::optional<int32_t> row_named(const Collection& collection, int32_t value) const;

@@ -258,6 +258,7 @@ std::span<const Column::Entry> Column::of(int32_t row) const {
 
 std::vector<Collection> collect(const KnowledgeStore& store, const Language& language) {
   std::vector<Collection> collections;
+  collections.reserve(store.tables.size());
   for (const auto& table : store.tables) collections.push_back(collect_table(store, table));
   collections.push_back(collect_triples(store));
   collections.push_back(collect_infoboxes(store));

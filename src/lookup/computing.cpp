@@ -78,8 +78,12 @@ void Execution::list(const Step& step) {
   if (!range) return;
   const auto& [collection, filters, rows] = range->subject;
   const std::vector<int32_t> first = first_rows(rows, kMostNames);
-  if (first.size() == 1 && range->subject.name() != nullptr) return describe(*collection, first[0]);
+  if (first.size() == 1 && range->subject.name() != nullptr) {
+    describe(*collection, first[0]);
+    return;
+  }
   std::vector<Wording> names;
+  names.reserve(first.size());
   for (const int32_t row : first) names.push_back(phrasing_.distinct_name(*collection, row, first));
   const size_t all = rows.count();
   reply_.all_rows += static_cast<int64_t>(all);
@@ -96,28 +100,41 @@ void Execution::count(const Step& step) {
   const auto& [collection, filters, rows] = range->subject;
   const Filter* name = range->subject.name();
   // "How many Fenwicks are there?" does not ask for a number of rows.
-  if (step.asked.empty() && name != nullptr && !name->match.is_partial)
-    return decline(Abstention::kNotSure, "not_sure");
+  if (step.asked.empty() && name != nullptr && !name->match.is_partial) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
   const std::vector<Route> routes =
       step.asked.empty() ? std::vector<Route>() : catalogue_.routes(*collection, step.asked[0].column);
   // "How many kinds of rug?" counts the rugs.
   if (step.asked.empty() ||
       (routes.size() == 1 && std::ranges::count(filters, routes[0], &Filter::route) > 0)) {
-    if (rows.count() == 1) return list(step);
+    if (rows.count() == 1) {
+      list(step);
+      return;
+    }
     cite_rows(*collection,
               filters.empty() || collection->is_table() || filters[0].route.link != nullptr
                   ? collection->names()
                   : *filters[0].route.column,
               rows);
-    return reply_.say(phrasing_.reply(
+    reply_.say(phrasing_.reply(
         "count", {{"count", Wording::computed(std::to_string(rows.count()))}, {"rows", range->scope}}));
+    return;
   }
-  if (routes.empty()) return decline({Miss::kNoSuchColumn, step.asked[0].column});
+  if (routes.empty()) {
+    decline({Miss::kNoSuchColumn, step.asked[0].column});
+    return;
+  }
   const Column& column = *routes[0].column;
-  if (column.type == Type::kAmount && rows.count() == 1)
-    return tell(*collection, first_rows(rows, 1)[0], routes);
-  if (routes.size() > 1 || routes[0].link != nullptr || column.type != Type::kText)
-    return decline(Abstention::kNotSure, "not_sure");
+  if (column.type == Type::kAmount && rows.count() == 1) {
+    tell(*collection, first_rows(rows, 1)[0], routes);
+    return;
+  }
+  if (routes.size() > 1 || routes[0].link != nullptr || column.type != Type::kText) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
   RowBits is_seen(catalogue_.values().size());
   std::vector<Wording> values;
   for (const Column::Entry& entry : column.entries) {
@@ -128,8 +145,10 @@ void Execution::count(const Step& step) {
                          ? phrasing_.value(*collection, column, entry.row)
                          : Wording(catalogue_.values().key(entry.value), {collection->kind, entry.item}));
   }
-  if (values.empty())
-    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column.name}, {"name", range->scope}});
+  if (values.empty()) {
+    decline(Abstention::kEmptyCell, "empty_cell", {{"column", column.name}, {"name", range->scope}});
+    return;
+  }
   if (values.size() > kMostNames) values.back() = phrasing_.reply("others");
   reply_.all_rows += static_cast<int64_t>(rows.count());
   const Language& language = catalogue_.language();
@@ -174,8 +193,10 @@ void Execution::find_extreme(const Step& step) {
   const Column* column = range ? column_to_compute(step, *range) : nullptr;
   if (!range || column == nullptr) return;
   const auto& [collection, filters, rows] = range->subject;
-  if (rows.count() == 1 && range->subject.name() != nullptr && !range->subject.name()->match.is_partial)
-    return decline(Abstention::kNotSure, "not_sure");
+  if (rows.count() == 1 && range->subject.name() != nullptr && !range->subject.name()->match.is_partial) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
   const double direction = step.verb == Verb::kLowest ? 1 : -1;
   double best = std::numeric_limits<double>::infinity();
   std::vector<int32_t> winners;
@@ -186,10 +207,13 @@ void Execution::find_extreme(const Step& step) {
     if (direction * amount < std::exchange(best, direction * amount)) winners.clear();
     if (winners.size() <= kMostNames) winners.push_back(entry.row);
   });
-  if (winners.empty())
-    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+  if (winners.empty()) {
+    decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+    return;
+  }
 
   std::vector<Wording> names;
+  names.reserve(winners.size());
   for (const int32_t row : winners) names.push_back(phrasing_.distinct_name(*collection, row, winners));
   if (names.size() > kMostNames) names.back() = phrasing_.reply("others");
   cite_rows(*collection, *column, rows);
@@ -215,9 +239,14 @@ void Execution::add_up(const Step& step) {
   const auto& [collection, filters, rows] = range->subject;
   // Two of one thing, or a thing that was several rows, would give a sum of something else.
   if ((step.subjects.size() > 1 && step.verb != Verb::kAverage && rows.count() != step.subjects.size()) ||
-      (step.verb == Verb::kDifference && step.subjects.size() != 2))
-    return decline(Abstention::kNotSure, "not_sure");
-  if (rows.count() == 1) return tell(*collection, first_rows(rows, 1)[0], step.asked);
+      (step.verb == Verb::kDifference && step.subjects.size() != 2)) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
+  if (rows.count() == 1) {
+    tell(*collection, first_rows(rows, 1)[0], step.asked);
+    return;
+  }
   long double sum = 0;
   size_t known = 0;
   const Column::Entry* example = nullptr;
@@ -225,8 +254,10 @@ void Execution::add_up(const Step& step) {
     sum = step.verb == Verb::kDifference && known == 1 ? std::abs(sum - amount) : sum + amount;
     example = known++ == 0 ? &entry : example;
   });
-  if (example == nullptr)
-    return decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+  if (example == nullptr) {
+    decline(Abstention::kEmptyCell, "empty_cell", {{"column", column->name}, {"name", range->scope}});
+    return;
+  }
   const bool is_average = step.verb == Verb::kAverage;
   std::vector<Wording> names;
   for (const int32_t row : first_rows(rows, range->scope.empty() ? kMostNames : 0))
@@ -236,7 +267,7 @@ void Execution::add_up(const Step& step) {
       is_average ? "average" : (step.verb == Verb::kTotal ? "total" : "difference"),
       {{"column", column->name},
        {"rows", names.empty() ? phrasing_.reply("all", {{"rows", range->scope}}) : phrasing_.list(names)},
-       {"value", phrasing_.amount(*column, static_cast<double>(is_average ? sum / known : sum),
+       {"value", Phrasing::amount(*column, static_cast<double>(is_average ? sum / known : sum),
                                   catalogue_.text_of(*example), is_average ? 2 : 0)}}));
   if (known < rows.count()) left_out_.push_back(column);
 }

@@ -35,30 +35,40 @@ void Execution::run(const Step& step) {
       if (step.subjects.empty() && !quote_answer(question_.last().text, pages_.general()))
         decline(Abstention::kAmbiguous, "which_thing");
       for (const Clauses& clauses : step.subjects) show(step, clauses);
-      return;
+      break;
     case Verb::kList:
-      return list(step);
+      list(step);
+      break;
     case Verb::kCount:
-      return count(step);
+      count(step);
+      break;
     case Verb::kLowest:
     case Verb::kHighest:
-      return compare_pages(step) ? void() : find_extreme(step);
+      if (!compare_pages(step)) find_extreme(step);
+      break;
     case Verb::kTotal:
     case Verb::kAverage:
     case Verb::kDifference:
-      return add_up(step);
+      add_up(step);
+      break;
     case Verb::kRead:
-      return read(step);
+      read(step);
+      break;
     case Verb::kGreet:
-      return reply_.say(phrasing_.reply("greeting"));
+      reply_.say(phrasing_.reply("greeting"));
+      break;
     case Verb::kThank:
-      return reply_.say(phrasing_.reply("welcome"));
+      reply_.say(phrasing_.reply("welcome"));
+      break;
     case Verb::kLeave:
-      return reply_.say(phrasing_.reply("farewell"));
+      reply_.say(phrasing_.reply("farewell"));
+      break;
     case Verb::kTalk:
-      return decline(Abstention::kOffTopic, "off_topic");
+      decline(Abstention::kOffTopic, "off_topic");
+      break;
     case Verb::kPass:
-      return decline(Abstention::kNotSure, "not_sure");
+      decline(Abstention::kNotSure, "not_sure");
+      break;
   }
 }
 
@@ -67,7 +77,10 @@ void Execution::decline(Abstention why, std::string_view key, const Slots& slots
 }
 
 void Execution::decline(const Miss& miss) {
-  if (miss.kind == Miss::kUnclear) return decline(Abstention::kNotSure, "not_sure");
+  if (miss.kind == Miss::kUnclear) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
   // The model cannot know whether a table or a page has a thing.
   if (quote_answer(question_.last().text, pages_.about(miss.words))) return;
   if (!is_capitalized(miss.words) && quote_answer(question_.last().text, pages_.general())) return;
@@ -111,11 +124,12 @@ std::optional<Subject> Execution::select(const Clauses& clauses, const Clauses& 
 }
 
 std::vector<int32_t> Execution::rows_to_tell(const Subject& subject) {
-  const std::vector<int32_t> rows = first_rows(subject.rows, kMostRowsTold + 1);
+  std::vector<int32_t> rows = first_rows(subject.rows, kMostRowsTold + 1);
   if (rows.empty()) decline(Abstention::kNoSuchThing, "none", {{"rows", phrasing_.scope(subject, true)}});
   if (rows.size() <= (subject.name() != nullptr ? 1 : kMostRowsTold)) return rows;
   if (subject.filters.empty() && quote_answer(question_.last().text, pages_.general())) return {};
   std::vector<Wording> names;
+  names.reserve(rows.size());
   for (const int32_t row : rows) names.push_back(phrasing_.distinct_name(*subject.collection, row, rows));
   if (names.size() > kMostRowsTold) names.back() = phrasing_.reply("another");
   decline(Abstention::kAmbiguous, "which", {{"names", phrasing_.list(names, "or")}});
@@ -128,10 +142,14 @@ void Execution::show(const Step& step, const Clauses& clauses) {
     const auto found = selector_.select(clauses, {}, /*wants_one=*/true);
     const auto* subject = std::get_if<Subject>(&found);
     const std::vector<int32_t> page = pages_.titled(clauses[0].value);
-    if (!page.empty() && (subject == nullptr || subject->name() == nullptr))
-      return quote(std::span(page).first(std::min(page.size(), kSentencesAbout)));
-    if (subject != nullptr && subject->name() == nullptr && subject->rows.count() > 1)
-      return list({Verb::kList, {}, {clauses}});
+    if (!page.empty() && (subject == nullptr || subject->name() == nullptr)) {
+      quote(std::span(page).first(std::min(page.size(), kSentencesAbout)));
+      return;
+    }
+    if (subject != nullptr && subject->name() == nullptr && subject->rows.count() > 1) {
+      list({Verb::kList, {}, {clauses}});
+      return;
+    }
   }
   if (step.verb == Verb::kShow && read_page(step, clauses)) return;
   const std::optional<Subject> subject = select(clauses, step.asked, /*wants_one=*/true);
@@ -178,7 +196,10 @@ void Execution::tell(const Collection& collection, int32_t row, const std::vecto
     const Column* own = link != nullptr ? link : column;
     if (std::ranges::count(columns, own) == 0 && own != &collection.names()) columns.push_back(own);
   }
-  if (columns.empty() && !routes.empty()) return describe(collection, row);
+  if (columns.empty() && !routes.empty()) {
+    describe(collection, row);
+    return;
+  }
   const auto empty = std::ranges::stable_partition(
       columns, [&](const Column* column) { return !phrasing_.value(collection, *column, row).empty(); });
   for (Wording& sentence : phrasing_.facts(collection, row, {columns.begin(), empty.begin()}))
@@ -222,13 +243,19 @@ void Execution::check(const Collection& collection, int32_t row, const Clauses& 
     const auto found = selector_.compare(collection, clause);
     const auto* filter = std::get_if<Filter>(&found);
     // An unknown value may be another word for the cell's, so the cell is given without a yes or no.
-    if (filter == nullptr) return tell(collection, row, asked);
+    if (filter == nullptr) {
+      tell(collection, row, asked);
+      return;
+    }
     Filter opposite = *filter;
     opposite.sign = filter->sign == Sign::kUnequal ? Sign::kEqual : Sign::kUnequal;
     Filter same = *filter;
     same.sign = filter->sign == Sign::kUnequal ? Sign::kUnequal : Sign::kEqual;
     routes.push_back(filter->route);
-    if (!same.rows(collection)[row] && !opposite.rows(collection)[row]) return tell(collection, row, routes);
+    if (!same.rows(collection)[row] && !opposite.rows(collection)[row]) {
+      tell(collection, row, routes);
+      return;
+    }
     holds = holds && filter->rows(collection)[row];
   }
   const Wording before = std::exchange(reply_.wording, {});

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/errors.hpp"
 #include "common/text.hpp"
 
 namespace polymath::lookup {
@@ -68,9 +69,14 @@ class Parser {
     const std::string first = phrase();
     const bool stands_alone =
         at_end() || words_[next_] == "&" || words_[next_] == "+" || words_[next_] == ";";
-    if (!is_asked && stands_alone) return require(clause.value = first, may_go_on_ && at_end(), true);
-    if (!require(clause.column = first, true, false)) return false;
-    if (take("@") && !require(clause.link = phrase(), true, false)) return false;
+    const bool is_value = !is_asked && stands_alone;
+    (is_value ? clause.value : clause.column) = first;
+    if (is_value) return require(first, may_go_on_ && at_end(), true);
+    if (!require(first, true, false)) return false;
+    if (take("@")) {
+      clause.link = phrase();
+      if (!require(clause.link, true, false)) return false;
+    }
     if (!needs_sign) return true;
     const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view each) { return take(each); });
     if (sign == kSigns.end()) return false;
@@ -141,6 +147,11 @@ std::string to_text(const Lookup& lookup) {
 
 std::optional<Lookup> parse_lookup(std::string_view text, const Wordlist& words) {
   return Parser(text, words, /*may_go_on=*/false).parse();
+}
+
+Lookup lookup_of(std::string_view text) {
+  if (auto lookup = parse_lookup(text)) return std::move(*lookup);
+  fail("{} is no lookup", quote(text));
 }
 
 bool begins_lookup(std::string_view text, const Wordlist& words) {

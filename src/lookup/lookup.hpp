@@ -70,6 +70,8 @@ struct Wordlist {
 };
 
 std::optional<Lookup> parse_lookup(std::string_view text, const Wordlist& words = {});
+/// Of a text that is known to be one.
+Lookup lookup_of(std::string_view text);
 /// Whether more text can make it one.
 bool begins_lookup(std::string_view text, const Wordlist& words);
 

@@ -81,6 +81,7 @@ std::vector<int32_t> Pages::sharing_rare_words(std::string_view text, std::span<
     }
   }
   std::vector<int32_t> sentences;
+  sentences.reserve(scores.size());
   for (const auto& [sentence, score] : scores) sentences.push_back(sentence);
   std::ranges::stable_sort(sentences, std::greater(), [&](int32_t sentence) { return scores[sentence]; });
   sentences.resize(std::min(most, sentences.size()));

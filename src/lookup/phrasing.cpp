@@ -198,8 +198,7 @@ std::string Phrasing::degree(const Column& column, std::string_view key) const {
   return reply(fmt::format("{}_{}", key, kind), {{"column", column.name}}).text();
 }
 
-Wording Phrasing::amount(const Column& column, double amount, std::string_view example,
-                         int more_decimals) const {
+Wording Phrasing::amount(const Column& column, double amount, std::string_view example, int more_decimals) {
   const std::optional<Amount> written = parse_amount(example);
   const std::string_view digits = written ? slice(example, written->number) : "";
   const char mark = written && written->decimal_mark == ',' ? ',' : '.';

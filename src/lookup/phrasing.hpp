@@ -32,7 +32,7 @@ class Phrasing {
   /// "the lowest price". `key` is lower, lowest, higher, highest or same.
   std::string degree(const Column& column, std::string_view key) const;
   /// A computed one, written as the column's `example` is.
-  Wording amount(const Column& column, double amount, std::string_view example, int more_decimals = 0) const;
+  static Wording amount(const Column& column, double amount, std::string_view example, int more_decimals = 0);
 
  private:
   std::optional<std::string_view> pattern(const Column& column, std::string_view key) const;

@@ -12,8 +12,8 @@ namespace {
 /// Takes up to `most` digits off the text.
 std::optional<int> take_digits(std::string_view& text, size_t least, size_t most) {
   unsigned number = 0;
-  const auto length = static_cast<size_t>(
-      std::from_chars(text.data(), text.data() + std::min(most, text.size()), number).ptr - text.data());
+  const std::string_view head = text.substr(0, most);
+  const size_t length = std::from_chars(head.begin(), head.end(), number).ptr - head.begin();
   if (length < least) return std::nullopt;
   text.remove_prefix(length);
   return static_cast<int>(number);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -120,7 +122,8 @@ void Execution::read(const Step& step) {
         (subject->name() != nullptr || clauses.size() > 1))
       name = phrasing_.name(*subject->collection, first_rows(subject->rows, 1)[0]).text();
     // The reader cannot tell who "they" are.
-    if (quote_answer(Statement(question).holds(name) ? question : name + ": " + question, pages_.about(name)))
+    if (quote_answer(Statement(question).holds(name) ? question : fmt::format("{}: {}", name, question),
+                     pages_.about(name)))
       continue;
     if (!is_capitalized(name) && quote_answer(question, pages_.general())) continue;
     decline(Abstention::kNoSuchColumn, "not_written", {{"name", name}});

@@ -118,7 +118,7 @@ struct Selector::Fit {
   std::optional<Miss> miss;
 };
 
-Match Selector::match(std::string_view said, const std::function<bool(const Catalogue::Holder&)>& by) const {
+Match Selector::match(std::string_view said, const auto& by) const {
   const auto is_wanted = [&](int32_t value) { return catalogue_.is_held(value, by); };
   const Language& language = catalogue_.language();
   Match found = catalogue_.values().match(words_in(said), is_wanted);
@@ -240,7 +240,10 @@ void Selector::add(Fit& fit, const Clause& clause, bool wants_one) const {
   const Collection& collection = *fit.subject.collection;
   if (clause.sign != Sign::kNone) {
     auto filter = compare(collection, clause);
-    if (auto* miss = std::get_if<Miss>(&filter)) return fit.fail(std::move(*miss));
+    if (auto* miss = std::get_if<Miss>(&filter)) {
+      fit.fail(std::move(*miss));
+      return;
+    }
     fit.subject.filters.push_back(std::get<Filter>(std::move(filter)));
     fit.cost += fit.subject.filters.back().route.link != nullptr ? kThroughLink : 0;
     return;

@@ -64,7 +64,7 @@ class Selector {
   bool add_value(Fit& fit, std::string_view said, bool wants_one) const;
   std::optional<Filter> filter_for(const Collection& collection, std::string_view said, bool wants_one,
                                    bool& is_unclear) const;
-  Match match(std::string_view said, const std::function<bool(const Catalogue::Holder&)>& by) const;
+  Match match(std::string_view said, const auto& by) const;
   void widen(Match& match, const Column& column) const;
   /// Empty if the word is an ordinal that names nothing.
   std::optional<std::string> name_by_order(std::string_view ordinal) const;

@@ -173,9 +173,15 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
   for (const auto& [word, least] : std::ranges::min_element(readings, {}, rarity)->words) {
     for (const int32_t value : holding_.of(word)) {
       if (!is_wanted(value)) continue;
-      const auto whole = align(value, readings);
+      // One word can be a part of half the names, and mostly needs no closer look.
+      const std::span<const int32_t> words = words_of(value);
+      const bool is_mere_part =
+          readings.size() == 1 && words.size() > 1 && !is_small_[words[0]] &&
+          std::ranges::none_of(words, [&](int32_t each) { return negates_[each] != 0; });
+      const auto whole = is_mere_part ? std::nullopt : align(value, readings);
       const bool is_whole = whole && whole->end == readings.size();
-      const auto cost = is_whole ? whole->cost : cost_as_part(value, readings);
+      const auto cost =
+          is_whole ? whole->cost : (is_mere_part ? kPart + least : cost_as_part(value, readings));
       if (!cost || (!best.values.empty() && *cost > best.cost)) continue;
       if (best.values.empty() || *cost < best.cost) best = {{}, *cost, !is_whole};
       best.values.push_back(value);

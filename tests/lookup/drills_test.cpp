@@ -18,13 +18,13 @@ Strings lookups_of(const std::vector<Drill>& drills) {
 }
 
 TEST(Drills, DependOnTheirKeyAloneAndUseEveryVerb) {
-  const auto desk = desk_of(lookup::kBoats);
+  const auto desk = desk_of(lookup::boat_files());
   const Strings lookups = lookups_of(make_drills(*desk, 1200, 1));
   EXPECT_EQ(lookups.size(), 1200);
   EXPECT_EQ(lookups_of(make_drills(*desk, 50, 2)), lookups_of(make_drills(*desk, 50, 2)));
   EXPECT_NE(lookups_of(make_drills(*desk, 50, 2)), lookups_of(make_drills(*desk, 50, 3)));
   std::set<lookup::Verb> verbs;
-  for (const std::string& text : lookups) verbs.insert(lookup::parse_lookup(text).value().front().verb);
+  for (const std::string& text : lookups) verbs.insert(lookup::lookup_of(text).front().verb);
   EXPECT_EQ(verbs.size(), 15) << "all but talk, which only a log teaches";
 }
 
@@ -40,7 +40,7 @@ TEST(Drills, CanBeMadeFromAnyOneKindOfKnowledge) {
 TEST(Drills, AUsersFileAddsWordingsAndItsMistakesAreNamed) {
   const Scratch scratch;
   const auto with = [&](const std::string& text) {
-    return desk_of(lookup::kBoats, scratch.write("mine.toml", "extends = 'en'\n" + text));
+    return desk_of(lookup::boat_files(), scratch.write("mine.toml", "extends = 'en'\n" + text));
   };
   const auto desk = with(
       "[replies]\noff_topic = 'Ask the skipper.'\n[drills.mine]\nweight = 1e6\nlookup = 'show price | "
@@ -58,7 +58,7 @@ TEST(Drills, AUsersFileAddsWordingsAndItsMistakesAreNamed) {
 }
 
 TEST(Drills, ALogGivesWordingsAndOnlySentencesThatHoldOfAnyRow) {
-  const auto desk = desk_of(lookup::kBoats);
+  const auto desk = desk_of(lookup::boat_files());
   LogLessons lessons(*desk, 100);
   const auto add = [&](std::string_view question, std::string_view answer) {
     lessons.add(

@@ -8,7 +8,7 @@ namespace polymath::lookup {
 namespace {
 
 const Desk& boats() {
-  static const auto kDesk = desk_of(kBoats);
+  static const auto kDesk = desk_of(boat_files());
   return *kDesk;
 }
 
@@ -77,7 +77,7 @@ TEST(Lookups, AnOrdinalIsOneOfTheRowsThatWereNamed) {
                                                          {false, "Marlowick is blue."},
                                                          {true, "The first one?"}});
   const auto text = [&](std::string_view lookup) {
-    return boats().run(parse_lookup(lookup).value(), {boats().catalogue, turns}).wording.text();
+    return boats().run(lookup_of(lookup), {boats().catalogue, turns}).wording.text();
   };
   EXPECT_EQ(text("show price | first"), "Tern costs £12.50.");
   EXPECT_EQ(text("show price | last"), "Marlowick costs £210.00.");
@@ -185,7 +185,7 @@ TEST(Lookups, TheGrammarAllowsEachBeginningAndOnlyWordsThatWereSaid) {
   const Wordlist words = question.wordlist();
   for (const std::string_view text : {"show start time & phone @ harbour | crème & Zorb + price <= 20 ; read",
                                       "check weight < 20 | zorb", "count"}) {
-    EXPECT_EQ(to_text(parse_lookup(text, words).value()), text);
+    EXPECT_EQ(to_text(parse_lookup(text, words).value_or(Lookup())), text);
     for (size_t length = 0; length <= text.size(); ++length)
       EXPECT_TRUE(begins_lookup(text.substr(0, length), words)) << text.substr(0, length);
   }

@@ -67,7 +67,8 @@ TEST(LastCheck, AProbeFillsOnlyTheEmptyCellsOfRowsThatAreStated) {
   const Context context = shop_context("Birch?");
   const Lexicon lexicon{.tags = Vocabulary({tag_of("pots", "name"), tag_of("pots", "price")})};
   EXPECT_FALSE(Probe::of(answer_with(context, "*Alder costs *38"), context, lexicon));
-  const Probe probe = Probe::of(answer_with(context, "*Birch costs *Yarrow"), context, lexicon).value();
+  const Probe probe =
+      Probe::of(answer_with(context, "*Birch costs *Yarrow"), context, lexicon).value_or(Probe());
   ASSERT_THAT(probe.values, ElementsAre("388"));
   EXPECT_EQ(source_of(answer_with(probe.context, "*388").tokens[0].origin, probe.context),
             "tables.pots[1].price");

@@ -94,7 +94,10 @@ def test_generate_agrees_with_chat_and_confidence_is_a_key(here):
 
 @pytest.mark.needs_hub
 def test_the_stored_vectors_are_those_of_transformers(trained):
-    tokenizer, model = transformers.AutoTokenizer.from_pretrained(ENCODER), transformers.AutoModel.from_pretrained(ENCODER)
+    tokenizer, model = (
+        transformers.AutoTokenizer.from_pretrained(ENCODER),
+        transformers.AutoModel.from_pretrained(ENCODER),
+    )
     with torch.no_grad():
         means = [model(**tokenizer(text, return_tensors="pt"))[0][0].mean(0) for text in (f"Odd: {ODD}", ODD)]
     with h5py.File(trained / "run/knowledge.h5") as file:

@@ -28,8 +28,8 @@ Encoder::Encoder(const std::string& folder_or_name)
                        load_norm(own + "output.LayerNorm")});
   }
   if (!is_electra_ && !files_.has("classifier.weight")) return;
-  classifier_.emplace(load_projection({is_electra_ ? "classifier.dense" : "pooler.dense"}, width, width),
-                      load_projection({is_electra_ ? "classifier.out_proj" : "classifier"}, 1, width));
+  classifier_ = {load_projection({is_electra_ ? "classifier.dense" : "pooler.dense"}, width, width),
+                 load_projection({is_electra_ ? "classifier.out_proj" : "classifier"}, 1, width)};
 }
 
 Tensor Encoder::load(const std::string& name, const Shape& shape) const {
@@ -106,7 +106,7 @@ Tensor Encoder::embed(std::span<const std::string> texts) const {
 }
 
 void Encoder::require_classifier() const {
-  if (!classifier_) refuse("{}: has no classifier, so it is no cross-encoder", files_.files().name());
+  if (classifier_.empty()) refuse("{}: has no classifier, so it is no cross-encoder", files_.files().name());
 }
 
 std::vector<float> Encoder::score(std::string_view question, std::span<const std::string> texts) const {
@@ -115,9 +115,8 @@ std::vector<float> Encoder::score(std::string_view question, std::span<const std
   for (const std::string& text : texts) add(sequences, {question, text});
   std::vector<Tensor> firsts;
   for (const Tensor& own : states(sequences)) firsts.push_back(own[0]);
-  const auto& [hidden, output] = classifier_.value();
-  const Tensor pooled = hidden({at::stack(firsts)});
-  const Tensor logits = output({is_electra_ ? at::gelu(pooled) : pooled.tanh()}).cpu();
+  const Tensor pooled = classifier_.at(0)({at::stack(firsts)});
+  const Tensor logits = classifier_.at(1)({is_electra_ ? at::gelu(pooled) : pooled.tanh()}).cpu();
   return {ops::floats(logits), ops::floats(logits) + logits.numel()};
 }
 

@@ -49,7 +49,7 @@ class Encoder {
   Tensor words_, positions_, segments_;
   Norm embedding_norm_;
   std::vector<Layer> layers_;
-  std::optional<std::pair<ops::Projection, ops::Projection>> classifier_;
+  std::vector<ops::Projection> classifier_;  ///< a hidden layer and the output, or none
   bool is_electra_;
 };
 
