@@ -121,7 +121,7 @@ def test_each_configuration_trains_even_as_windows_saves_it(tmp_path, corpus, co
         ((), "no command"),
         (("trian",), "the nearest known one is 'train'"),
         (("pack", "x", "--output", "y"), "the nearest known one is '--out'"),
-        (("pack", "--out", "y"), "SOURCE is missing"),
+        (("pack", "--out", "y"), "pack needs a chat log"),
         (("train", "--config", "x"), "is required but missing"),
         (("evaluate", "--run", ROOT / "docs", "--data", "x"), "holds no trained model"),
     ],

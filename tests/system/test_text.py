@@ -59,7 +59,9 @@ def test_frequent_answers_come_out_as_written_and_a_cut_is_marked(folder):
     assert endless["truncated"]
     assert (scores["exact"], scores["truncated"]) == (pytest.approx(100 * len(whole) / len(ANSWERS)), 1)
 
-    output = polymath("chat", "--run", folder / "run", "--set", "search.max_words=5", input="about long\n").stdout
+    output = polymath(
+        "chat", "--set=search.check=never", "--run", folder / "run", "--set", "search.max_words=5", input="about long\n"
+    ).stdout
     assert json.loads(output) | {"response": STEPS[0], "truncated": True} == json.loads(output)
 
 

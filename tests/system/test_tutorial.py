@@ -14,8 +14,11 @@ from jobs import PATIENCE
 
 PROMPT = re.compile(r"(?:^|[\r\n])(?:status (\d+)\$|>) $")
 TERMINAL_CODE = re.compile(r"\x1b\[[?0-9;]*[A-Za-z]")
-# A sixth of the training is enough for the page's plain questions.
-SHORTER = {"polymath pack": " --drills 1600", "polymath train": " --set train.max_epochs=1 --set train.average=0.9"}
+# A fifth of the training finds the right lookups for the page's plain questions, though it is not yet sure of them.
+SHORTER = {
+    "polymath pack": " --drills 2000",
+    "polymath train": " --set train.max_epochs=1 --set train.average=0.9 --set search.confidence=0",
+}
 
 
 def steps_of(page):
