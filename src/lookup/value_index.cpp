@@ -158,6 +158,19 @@ std::optional<int32_t> ValueIndex::cost_as_part(int32_t value, std::span<const R
   return total;
 }
 
+// Its cost, and whether as the whole value. `least` is that of the word that it was found by.
+std::pair<std::optional<int32_t>, bool> ValueIndex::compare(int32_t value, std::span<const Reading> phrase,
+                                                            int32_t least) const {
+  // One word can be a part of half the names, and mostly needs no closer look.
+  const std::span<const int32_t> words = words_of(value);
+  if (phrase.size() == 1 && words.size() > 1 && !is_small_[words[0]] &&
+      std::ranges::none_of(words, [&](int32_t each) { return negates_[each] != 0; }))
+    return {kPart + least, false};
+  if (const auto whole = align(value, phrase); whole && whole->end == phrase.size())
+    return {whole->cost, true};
+  return {cost_as_part(value, phrase), false};
+}
+
 Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is_wanted) const {
   if (const StringId value = values_.find(key_of(phrase)); value != kNoString && is_wanted(value))
     return {{value}};
@@ -173,15 +186,7 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
   for (const auto& [word, least] : std::ranges::min_element(readings, {}, rarity)->words) {
     for (const int32_t value : holding_.of(word)) {
       if (!is_wanted(value)) continue;
-      // One word can be a part of half the names, and mostly needs no closer look.
-      const std::span<const int32_t> words = words_of(value);
-      const bool is_mere_part =
-          readings.size() == 1 && words.size() > 1 && !is_small_[words[0]] &&
-          std::ranges::none_of(words, [&](int32_t each) { return negates_[each] != 0; });
-      const auto whole = is_mere_part ? std::nullopt : align(value, readings);
-      const bool is_whole = whole && whole->end == readings.size();
-      const auto cost =
-          is_whole ? whole->cost : (is_mere_part ? kPart + least : cost_as_part(value, readings));
+      const auto [cost, is_whole] = compare(value, readings, least);
       if (!cost || (!best.values.empty() && *cost > best.cost)) continue;
       if (best.values.empty() || *cost < best.cost) best = {{}, *cost, !is_whole};
       best.values.push_back(value);

@@ -63,6 +63,8 @@ class ValueIndex : boost::noncopyable {
   std::optional<int32_t> cost_of(const Reading& said, int32_t word, bool may_be_loose) const;
   std::optional<Alignment> align(int32_t value, std::span<const Reading> text) const;
   std::optional<int32_t> cost_as_part(int32_t value, std::span<const Reading> phrase) const;
+  std::pair<std::optional<int32_t>, bool> compare(int32_t value, std::span<const Reading> phrase,
+                                                  int32_t least) const;
 
   const Language& language_;
   StringPool keys_, spellings_;  ///< of values and of words
