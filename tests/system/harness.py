@@ -24,6 +24,12 @@ def polymath(*arguments, ranks=None, status=0, **options):
     return result
 
 
+def ask(*questions, options=()):
+    """The answers of the run in the working folder, each to a new dialogue."""
+    lines = "".join(json.dumps({"reset": True, "text": question}) + "\n" for question in questions)
+    return [json.loads(line) for line in polymath("chat", "--run", "run", *options, input=lines).stdout.splitlines()]
+
+
 def read_lines(path):
     return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
 

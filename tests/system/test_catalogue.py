@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import pytest
 
-from harness import command, polymath, read_lines, write_lines
+from harness import ask, command, polymath, read_lines, write_lines
 
 NAMES = [
     f"{a}{b}{c}" for a in ("Bra", "Cle", "Dro", "Ésk", "Fli") for b in ("mon", "vet", "sur", "pal") for c in "aeiou"
@@ -43,11 +43,6 @@ def here(trained, tmp_path, monkeypatch):
     """A copy of the whole folder, as the working folder."""
     monkeypatch.chdir(shutil.copytree(trained, tmp_path / "copy"))
     return tmp_path / "copy"
-
-
-def ask(*questions, options=()):
-    lines = "".join(json.dumps({"reset": True, "text": question}) + "\n" for question in questions)
-    return [json.loads(line) for line in polymath("chat", "--run", "run", *options, input=lines).stdout.splitlines()]
 
 
 def weights_of(path):

@@ -10,7 +10,7 @@ import pytest
 import torch
 import transformers
 
-from harness import ROOT, polymath, read_lines, write_lines
+from harness import ROOT, ask, polymath, read_lines, write_lines
 from synthetic import settings
 
 SHOP = ROOT / "examples/shop"
@@ -52,11 +52,6 @@ def trained(bases, tmp_path_factory):
 def here(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(trained, tmp_path / "copy"))
     return tmp_path / "copy"
-
-
-def ask(*questions, options=()):
-    lines = "".join(json.dumps({"reset": True, "text": question}) + "\n" for question in questions)
-    return [json.loads(line) for line in polymath("chat", "--run", "run", *options, input=lines).stdout.splitlines()]
 
 
 @pytest.mark.needs_hub
