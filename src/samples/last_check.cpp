@@ -172,6 +172,21 @@ class Checker {
            });
   }
 
+  /// In "A and B cost 10 and 20", each cell goes with the name in its place. `subjects` come last first.
+  void pair_off(std::vector<const Record*>& subjects, size_t token, size_t begin, size_t end) const {
+    const auto column_at = [&](size_t index) {
+      const auto [kind, cell] = answer_.tokens[index].origin;
+      return kind == Origin::kCell ? context_.cells[cell].column : kNoWord;
+    };
+    std::vector<size_t> peers;
+    for (size_t index = begin; index < end && column_at(token) != kNoWord; ++index) {
+      if (column_at(index) == column_at(token)) peers.push_back(index);
+      if (!peers.empty() && std::ranges::find_first_of(subjects, named_by(index)) != subjects.end()) return;
+    }
+    if (peers.size() == subjects.size() && !peers.empty())
+      subjects = {subjects[peers.end() - std::ranges::find(peers, token) - 1]};
+  }
+
   /// In one sentence, a value beside a name must be that one's.
   std::optional<std::string> find_mixed(size_t begin, size_t end) const {
     static const std::set<std::string_view> kContrasts = {"no",      "not",  "don't", "isn't", "but",
@@ -194,6 +209,7 @@ class Checker {
           (source == nullptr && !is_plain))
         continue;
       std::vector<const Record*> subjects = subjects_of(token, begin, end, source);
+      pair_off(subjects, token, begin, end);
       // An answer that names nothing is about what the question named.
       if (subjects.empty() && source != nullptr && !all.holds(source->name) &&
           !question.holds(source->name)) {

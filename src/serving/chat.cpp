@@ -36,10 +36,6 @@ ExitStatus chat(World& world, const RunOptions& options) {
   KnowledgeWatch knowledge(run, options.knowledge);
   const Encoding& encoding = knowledge.encoding();
   log::info("shared knowledge: {}", encoding.shared ? encoding.shared->store.describe() : "none");
-  const auto assistant_now = [&] {
-    return run.assistant(encoding.shared_pointer(), LoadedRun::Audience::kPeople);
-  };
-  Assistant assistant = assistant_now();
   ChatInput input(encoding, run.identity().peers ? Role::kPeer : Role::kUser);
   const bool on_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
   if (on_terminal) write_now("/new starts a new dialogue, and /quit or Ctrl-D ends the chat.\n");
@@ -51,12 +47,9 @@ ExitStatus chat(World& world, const RunOptions& options) {
       const auto line = lines.next();
       if (!line && on_terminal) write_now("\n");
       if (!line || trim(*line) == "/quit") return status;
-      if (knowledge.refresh()) {
-        input.use(encoding);
-        assistant = assistant_now();
-      }
+      if (knowledge.refresh()) input.use(encoding);
       const bool asks = input.read(*line, lines.number());
-      write_now(asks ? reply_to(input.conversation(), assistant, on_terminal)
+      write_now(asks ? reply_to(input.conversation(), knowledge.assistant(), on_terminal)
                      : acknowledge(input.conversation(), on_terminal));
     } catch (const InputError& error) {
       log::error("{}", printable(error.what()));

@@ -5,7 +5,10 @@
 namespace polymath {
 
 KnowledgeWatch::KnowledgeWatch(const LoadedRun& run, KnowledgeFiles given)
-    : run_(run), given_(std::move(given)), encoding_(run.encoding()) {
+    : run_(run),
+      given_(std::move(given)),
+      encoding_(run.encoding()),
+      assistant_(run.assistant(encoding_.shared_pointer(), LoadedRun::Audience::kPeople)) {
   // A pipe cannot be read again.
   if (std::ranges::all_of(given_.list(), [](const Path& path) { return is_regular_file(path); })) watch();
 }
@@ -35,7 +38,10 @@ bool KnowledgeWatch::refresh() {
   std::map<Path, Time> now = times_;
   for (auto& [path, time] : now) time = time_of(path);
   if (now == times_) return false;
-  encoding_ = run_.encoding();
+  // Either can fail, and one without the other would answer from the old files.
+  Encoding encoding = run_.encoding();
+  assistant_ = run_.assistant(encoding.shared_pointer(), LoadedRun::Audience::kPeople);
+  encoding_ = std::move(encoding);
   times_ = std::move(now);
   watch();
   return true;

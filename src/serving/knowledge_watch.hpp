@@ -13,6 +13,7 @@ class KnowledgeWatch {
   KnowledgeWatch(const LoadedRun& run, KnowledgeFiles given);
 
   const Encoding& encoding() const { return encoding_; }
+  const Assistant& assistant() const { return assistant_; }
   /// Reads the knowledge again if a file has changed, and returns whether one had. While a file is at fault,
   /// each call refuses it.
   bool refresh();
@@ -28,6 +29,7 @@ class KnowledgeWatch {
   KnowledgeFiles given_;
   std::map<Path, Time> times_;
   Encoding encoding_;
+  Assistant assistant_;
 };
 
 }  // namespace polymath

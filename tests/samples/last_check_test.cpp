@@ -61,6 +61,7 @@ TEST(LastCheck, FindsOneRowsNameWithAnothersValue) {
   EXPECT_EQ(fault_of("Birch?", "The *Birch costs *38 ."), "38");
   EXPECT_EQ(fault_of("How much is the Birch?", "It costs *38 ."), "38");
   EXPECT_EQ(fault_of("Colours?", "The *Alder is *blue and the *Birch is *blue ."), "blue");
+  EXPECT_EQ(fault_of("Colours?", "*Alder and *Birch are *green and *blue ."), "green");
 }
 
 TEST(LastCheck, AProbeFillsOnlyTheEmptyCellsOfRowsThatAreStated) {

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import tomllib
 
 import h5py
@@ -10,7 +11,7 @@ import pytest
 import torch
 import transformers
 
-from harness import ROOT, ask, polymath, read_lines, write_lines
+from harness import ROOT, ask, command, polymath, read_lines, write_lines
 from synthetic import settings
 
 SHOP = ROOT / "examples/shop"
@@ -76,6 +77,22 @@ def test_answers_are_cited_computed_or_declined_and_follow_the_files(here):
     price, returns = ask("how much is the Fenwick", "what is your returns policy")
     assert (price["reason"], price["response"]) == ("empty cell", "Sorry, the cost of Fenwick is not listed.")
     assert returns["response"] == "Returns policy: You can return any item within 30 days."
+
+
+@pytest.mark.needs_hub
+def test_a_chat_that_cannot_take_up_an_edit_does_not_answer_from_the_old_files(here):
+    (here / "none").mkdir()
+    (here / "none/empty.md").write_text("# Empty\n")
+    words = command("chat", "--run", "run", "--texts", "none", "--set", "search.judge=./gone")
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
+
+        def say():
+            process.stdin.write("how much is the Fenwick\n")
+            return json.loads(process.stdout.readline())
+
+        assert "117.90" in say()["response"]
+        (here / "none/empty.md").write_text("# Returns\n\nWe take none.\n")
+        assert ["gone" in say().get("error", "") for _ in range(2)] == [True, True]
 
 
 @pytest.mark.needs_hub
