@@ -16,7 +16,7 @@ RUNS = {
     "shop": ("shop", []),
     "courses": ("courses", []),
     "cottages": ("cottages", []),
-    "held-out": ("held-out", []),
+    "cheeses": ("cheeses", []),
     "courses-360m": ("courses", ["--set", "model.base=HuggingFaceTB/SmolLM2-360M-Instruct"]),
     "shop-weave": ("shop", ["--config", "weave"]),
 }

@@ -13,6 +13,7 @@ add_library(tests-without-torch OBJECT
   knowledge/table_test.cpp
   knowledge/triples_test.cpp
   lookup/drills_test.cpp
+  lookup/heading_test.cpp
   lookup/lookup_test.cpp
   report/report_test.cpp
   retrieval/ranking_test.cpp

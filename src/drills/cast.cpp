@@ -137,6 +137,12 @@ Scene::Part Scene::draw_thing() {
       name.back() = static_cast<char>('0' + random_.below(10));
     return {phrase("coded", {.words = {{"name", name}}}), name};
   }
+  if (const auto maker = std::ranges::find(topics_.own, "maker", &Topic::meaning);
+      maker != topics_.own.end() && maker->route.column->target == nullptr &&
+      std::ranges::count(used_, maker->name) == 0 && chance(0.08)) {
+    const std::string brand = spoken(desk_.catalogue.text_of(pick(maker->route.column->of(row))));
+    return {phrase("thing", {.words = {{"name", brand + " " + name}}}), brand + " & " + name};
+  }
   if (!chance(0.17)) return {phrase("thing", {.words = {{"name", name}}}), name};
   if (kind == topics_.own.end() || kind->route.column->of(row).empty() || chance(0.2)) {
     const std::string noun = collection.nouns.empty() ? collection.noun : pick(collection.nouns);
@@ -192,7 +198,7 @@ Scene::Condition Scene::draw_condition(bool may_lead) {
     return wants_kind ? topic.wordings.contains("is_noun")
                       : suits(topic) && (!wants_value || topic.type == Type::kText);
   })};
-  if (!row_ && !wants_kind && chance(0.03)) role = {draw_topic("f")};
+  if (!row_ && !wants_kind && chance(0.03)) role = {draw_role("f").topic};
   const Topic& topic = role.topic;
   used_.push_back(topic.name);
   if (topic.type >= Type::kAmount) return compare(role);
@@ -220,8 +226,10 @@ Scene::Condition Scene::equate(Role& role, bool may_lead, bool leads, bool is_as
   if (!match.values.empty() && !match.is_partial && desk_.catalogue.is_held(match.values[0], is_rival))
     return {.after = expand(language_.lines("types.text.with").front(), {.role = &role}),
             .term = topic.name + " = " + value};
-  if (may_lead && topic.wordings.contains("is_noun")) return {.noun = value};
-  if (leads) return {.before = value, .term = value};
+  // "Hard cheeses" has its kind before the noun, and "kettles" as the noun.
+  const bool is_kind = may_lead && topic.wordings.contains("is_noun");
+  if (is_kind && chance(0.75)) return {.noun = value};
+  if (leads || is_kind) return {.before = value, .term = value};
   if (is_aside) aside_ = wording(role, "wish", {});
   if (!is_aside && !row_ && chance(0.06))
     return {.after = wording(role, "without", {}), .term = topic.name + " != " + value};

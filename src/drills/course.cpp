@@ -1,6 +1,7 @@
 #include "drills/course.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -21,17 +22,36 @@ int64_t questions_in(const std::vector<Drill>& drills) {
   return questions;
 }
 
+/// The columns that are not simply one of the language's meanings, since those are where a bot falls short.
+std::string describe_headings(const lookup::Catalogue& catalogue) {
+  constexpr size_t kMostNamed = 20;
+  std::vector<std::string> guessed, unknown;
+  for (const lookup::Collection& collection : catalogue.collections()) {
+    for (const lookup::Column& column : collection.columns) {
+      std::vector<std::string>& list = column.meaning.empty() ? unknown : guessed;
+      if (column.is_plain || &column == &collection.names() || list.size() == kMostNamed) continue;
+      list.push_back(quote(column.heading));
+      if (&list == &guessed) list.back() += " as " + catalogue.language().name_of(column.meaning);
+    }
+  }
+  return (guessed.empty() ? "" : fmt::format("headings read: {}\n", fmt::join(guessed, ", "))) +
+         (unknown.empty()
+              ? ""
+              : fmt::format("headings found by their own words alone, unless --language adds more: {}\n",
+                            fmt::join(unknown, ", ")));
+}
+
 }  // namespace
 
 Course::Course(std::shared_ptr<const KnowledgeStore> knowledge, Options options)
-    : options_(std::move(options)) {
-  const int64_t questions = options_.questions.value_or(options_.is_published ? 0 : kDefaultQuestions);
+    : options_(std::move(options)),
+      questions_(options_.questions.value_or(options_.is_published ? 0 : kDefaultQuestions)) {
   if (!knowledge && (options_.questions > 0 || options_.language))
     refuse("drills are made from shared knowledge: give --tables, --triples, --texts or --infoboxes");
-  if (!knowledge || questions == 0) return;
+  if (!knowledge || questions_ == 0) return;
   language_ = lookup::read_language(options_.language.value_or("en"));
   desk_ = std::make_unique<lookup::Desk>(std::move(knowledge), language_);
-  log_.emplace(*desk_, questions / kLogShare);
+  log_.emplace(*desk_, questions_ / kLogShare);
 }
 
 void Course::learn_from(const EncodedDialogue& dialogue) {
@@ -63,18 +83,17 @@ Course::Drills Course::finish(Lexicon& lexicon, int64_t min_dialogues) const {
             "no drills, since the log is not in English. Train with --config weave. Or, for lookups: {}.\n",
             advice)};
   }
-  const int64_t questions = options_.questions.value_or(kDefaultQuestions);
   Drills drills{
-      make_drills(*desk_, questions, mix(options_.seed, "train")),
-      make_drills(*desk_, std::max<int64_t>(1, questions / kValidShare), mix(options_.seed, "valid"))};
-  drills.report = fmt::format("drills: {} synthetic questions", questions);
+      make_drills(*desk_, questions_, mix(options_.seed, "train")),
+      make_drills(*desk_, std::max<int64_t>(1, questions_ / kValidShare), mix(options_.seed, "valid"))};
+  drills.report = fmt::format("drills: {} synthetic questions", questions_);
   if (log_ && options_.has_log) {
     std::ranges::copy(log_->drills(), std::back_inserter(drills.train));
     lexicon.voice = log_->voice(min_dialogues);
     drills.report += fmt::format(", and {} of the log's; its wording for {} column(s)",
                                  questions_in(log_->drills()), lexicon.voice.size());
   }
-  drills.report += '\n';
+  drills.report += '\n' + describe_headings(desk_->catalogue);
   lexicon.language = language_;
   return drills;
 }

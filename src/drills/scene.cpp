@@ -74,41 +74,84 @@ std::string Scene::slot(std::string_view name, const Scope& scope) {
   if (key == "noun") return noun_of(own);
   if (key == "nouns") return language_.plural(noun_of(own));
   if (key == "value") return value_of(own).text;
+  if (Role other{own.topic}; key == "other") return value_of(other).text;
   // A linked column that a lookup must reach by its link is only asked for by that link.
   const std::string_view x = trim(name.substr(space));
   if (!own.topic.link.empty() && x != "through" && x != "there") throw Unfit();
   return wording(own, key, {.x = x, .depth = scope.depth});
 }
 
-std::string Scene::noun_of(const Role& role) {
-  const auto nouns = role.topic.wordings.find("nouns");
-  if (nouns == role.topic.wordings.end() || chance(role.topic.is_real() ? 0.5 : 0.1)) return role.topic.name;
-  return pick(nouns->second);
+std::string Scene::qualified(std::string text, const Topic& topic, std::string_view how) {
+  for (const lookup::TextWord& word :
+       topic.rivals.empty() ? std::vector<lookup::TextWord>() : lookup::words_in(text)) {
+    if (std::ranges::count(topic.rivals, word.key) > 0) throw Unfit();
+  }
+  if (topic.qualifiers.empty() || !(topic.needs_qualifier || chance(topic.rivals.empty() ? 0.15 : 0.45)))
+    return text;
+  return phrase(how, {.words = {{"words", std::move(text)}, {"qualifier", pick(topic.qualifiers)}}});
+}
+
+std::string Scene::noun_of(Role& role) {
+  Topic& topic = role.topic;
+  const auto nouns = topic.wordings.find("nouns");
+  if (!topic.is_real()) {
+    // The lookup takes the question's own word.
+    if (std::exchange(role.is_unnamed, false) && nouns != topic.wordings.end())
+      topic.name = pick(nouns->second);
+    return topic.name;
+  }
+  std::string noun = topic.name;
+  if (const std::string word(pick(split_on_blanks(topic.name)));
+      topic.type != Type::kFlag && word.size() > 2 && chance(0.2) && !language_.is_in("small", word) &&
+      desk_.catalogue.routes(topics_.collection, word) == std::vector{topic.route}) {
+    noun = word;
+  } else if (nouns != topic.wordings.end() && chance(0.5)) {
+    noun = qualified(pick(nouns->second), topic, "qualified_noun");
+  }
+  return chance(0.06) ? with_slip(noun, random_) : noun;
+}
+
+// By its unit, as a count, or by a bare cue, so that the model learns to follow any cue.
+std::optional<std::string> Scene::odd_question(Role& role, Scope scope) {
+  const Topic& topic = role.topic;
+  if (!topic.is_real()) return std::nullopt;
+  const auto cues = topic.wordings.find("cues");
+  if (cues != topic.wordings.end() && !topic.needs_qualifier && chance(0.15)) {
+    scope.words["cue"] = pick(cues->second);
+    return phrase("cued", scope);
+  }
+  if (topic.type != Type::kAmount) return std::nullopt;
+  const std::string& unit = topic.route.column->unit;
+  const auto has_unit = [&](const Topic& each) { return each.route.column->unit == unit; };
+  if (!language_.names_of_unit(unit).empty() && std::ranges::count_if(topics_.own, has_unit) == 1 &&
+      chance(0.15)) {
+    scope.words["column"] = pick(language_.names_of_unit(unit));
+  } else if (language_.singular(topic.name) != topic.name && chance(topic.meaning.empty() ? 0.6 : 0.3)) {
+    scope.words["column"] = topic.name;
+  } else {
+    return std::nullopt;
+  }
+  return expand(pick(language_.lines("types.amount.ask_plural")), scope);
 }
 
 std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
   const Topic& topic = role.topic;
   scope.role = &role;
+  if (auto question = key == "ask" ? odd_question(role, scope) : std::nullopt) return std::move(*question);
   const auto own = topic.wordings.find(key == "check" && topic.type == Type::kFlag ? "check_flag" : key);
   std::vector<std::string> general;
-  const auto add = [&](std::string_view type, std::string_view suffix = "") {
-    std::ranges::copy(language_.lines(fmt::format("types.{}.{}{}", type, key, suffix)),
-                      std::back_inserter(general));
+  const auto add = [&](std::string_view type) {
+    std::ranges::copy(language_.lines(fmt::format("types.{}.{}", type, key)), std::back_inserter(general));
   };
   if (topic.type != Type::kFlag) add("any");
   add(name_of(topic.type));
-  // "How many bedrooms?" suits a count.
-  if (const bool is_count = topic.type == Type::kAmount && language_.singular(topic.name) != topic.name;
-      is_count && key == "ask" && chance(topic.meaning.empty() ? 0.6 : 0.25)) {
-    scope.words["column"] = topic.name;
-    return expand(pick(language_.lines("types.amount.ask_plural")), scope);
-  }
   if (own == topic.wordings.end()) return expand(pick(general), scope);
   const double share =
       key == "alone"
           ? 0.4
           : std::min(0.75, 0.4 + 0.1 * static_cast<double>(own->second.size()) + (key == "ask" ? 0 : 0.3));
-  return expand(pick(general.empty() || chance(share) ? own->second : general), scope);
+  if (!general.empty() && !chance(share)) return expand(pick(general), scope);
+  return qualified(expand(pick(own->second), scope), topic, "qualified");
 }
 
 std::string Scene::write_lookup(std::string_view pattern) {
@@ -121,7 +164,7 @@ std::string Scene::write_lookup(std::string_view pattern) {
     pattern.remove_prefix(close + 1);
     if (roles_.contains(first) || first == "paged") {
       Role& own = role(first);
-      text += name == first ? lookup::to_text(lookup::Clauses{{own.topic.name, own.topic.link}})
+      text += name == first ? lookup::to_text(lookup::Clauses{{own.term(), own.topic.link}})
                             : (name.ends_with("value") ? value_of(own) : number_of(own)).term;
     } else if (name.starts_with("group") && parts_.contains("bare")) {
       text += (part("bare").term.empty() ? "" : part("bare").term + " & ") + part("such").term;
@@ -142,10 +185,10 @@ Scene::Role& Scene::role(std::string_view name) {
     const Column* link = (far != roles_.end() ? far->second.topic : pick(topics_.linked)).route.link;
     return roles_[std::string(name)] = {*std::ranges::find(topics_.own, lookup::Route{link}, &Topic::route)};
   }
-  Topic topic = draw_topic(name);
-  if (std::ranges::count(used_, topic.name) > 0) throw Unfit();
-  used_.push_back(topic.name);
-  return roles_[std::string(name)] = {std::move(topic)};
+  Role drawn = draw_role(name);
+  if (std::ranges::count(used_, drawn.topic.name) > 0) throw Unfit();
+  used_.push_back(drawn.topic.name);
+  return roles_[std::string(name)] = std::move(drawn);
 }
 
 Topic Scene::draw_real(const std::vector<Topic>& topics, const std::function<bool(const Topic&)>& suits) {
@@ -166,29 +209,43 @@ bool Scene::is_category(const Topic& topic) {
          (column.target != nullptr || 3 * static_cast<size_t>(column.distinct) <= 2 * column.entries.size());
 }
 
-Topic Scene::draw_topic(std::string_view name) {
+Scene::Role Scene::draw_lacking(const std::function<bool(const Topic&)>& suits) {
+  return {.topic = draw_real(chance(0.55) ? topics_.absent : topics_.foreign, suits), .is_unnamed = true};
+}
+
+// "Lid colour" is not the colour, though it has that cue.
+Topic Scene::draw_near_miss() {
+  const std::string word(pick(split_on_blanks(pick(topics_.own).name)));
+  const std::string name =
+      chance(0.6) ? pick_word("words.odd_parts") + " " + word : word + " " + pick_word("words.odd_aspects");
+  if (!desk_.catalogue.routes(topics_.collection, name).empty()) throw Unfit();
+  return {name};
+}
+
+Scene::Role Scene::draw_role(std::string_view name) {
   const auto is_flag = [](const Topic& topic) { return topic.type == Type::kFlag; };
   const auto is_ordered = [](const Topic& topic) { return topic.type >= Type::kAmount; };
   if (name == "a" || name == "b" || name == "c") {
-    if (chance(0.05)) return {pick_word("words.odd_columns")};
-    return draw_real(chance(name == "a" ? 0.13 : 0.04) ? topics_.absent : topics_.own, std::not_fn(is_flag));
+    if (chance(0.06)) return {chance(0.35) ? draw_near_miss() : Topic{pick_word("words.odd_columns")}};
+    if (chance(name == "a" ? 0.13 : 0.04)) return draw_lacking(std::not_fn(is_flag));
+    return {draw_real(topics_.own, std::not_fn(is_flag))};
   }
-  if (name == "n") return draw_real(chance(0.09) ? topics_.absent : topics_.own, is_ordered);
-  if (name == "v") return draw_real(topics_.own, is_category);
+  if (name == "n") return chance(0.09) ? draw_lacking(is_ordered) : Role{draw_real(topics_.own, is_ordered)};
+  if (name == "v") return {draw_real(topics_.own, is_category)};
   if (name == "f") {
-    if (std::ranges::any_of(topics_.own, is_flag) && chance(0.65)) return draw_real(topics_.own, is_flag);
-    if (chance(0.2)) return draw_real(topics_.absent, is_flag);
-    return {.name = pick_word(chance(0.5) ? "words.odd_flags" : "words.odd_features"), .type = Type::kFlag};
+    if (std::ranges::any_of(topics_.own, is_flag) && chance(0.65)) return {draw_real(topics_.own, is_flag)};
+    if (chance(0.3)) return {.topic = draw_real(topics_.foreign, is_flag), .is_unnamed = true};
+    return {{.name = pick_word(chance(0.5) ? "words.odd_flags" : "words.odd_features"), .type = Type::kFlag}};
   }
   if (name == "paged")
-    return *std::ranges::find(topics_.own, lookup::Route{pick(topics_.paged)}, &Topic::route);
+    return {*std::ranges::find(topics_.own, lookup::Route{pick(topics_.paged)}, &Topic::route)};
   if (name != "far" && name != "far_flag")
     refuse("the language has a template with the unknown slot {}", quote(name));
   const auto link = roles_.find("link");
-  return draw_real(topics_.linked, [&](const Topic& topic) {
+  return {draw_real(topics_.linked, [&](const Topic& topic) {
     return is_flag(topic) == (name == "far_flag") &&
            (link == roles_.end() || link->second.topic.route.column == topic.route.link);
-  });
+  })};
 }
 
 const Scene::Part& Scene::value_of(Role& role) {
@@ -239,8 +296,7 @@ const Scene::Part& Scene::number_of(Role& role) {
   }
   if (topic.meaning == "price")
     return role.number.emplace(phrase("amount", {.words = {{"number", digits}}}), digits);
-  const std::string unit =
-      topic.is_real() && !topic.meaning.empty() && chance(0.6) ? topic.route.column->unit : "";
+  const std::string unit = topic.is_real() && chance(0.6) ? topic.route.column->unit : "";
   return role.number.emplace(
       language_.unit(unit) != nullptr && unit != topic.name ? digits + " " + unit : digits, digits);
 }

@@ -43,6 +43,13 @@ class Scene {
   struct Role {
     Topic topic;
     std::optional<Part> value, number;
+    bool is_unnamed = false;  ///< whether it is lacking, and the question has had no noun for it
+
+    /// A model cannot learn what every other trade calls its columns.
+    std::string term() const {
+      return is_unnamed && !topic.wordings.contains("is_common") ? std::string(lookup::kUnnamedColumn)
+                                                                 : topic.name;
+    }
   };
   /// What `{x}`, `{column}` and the like mean inside a wording.
   struct Scope {
@@ -68,11 +75,15 @@ class Scene {
   std::string phrase(std::string_view name, const Scope& scope);
   std::string slot(std::string_view name, const Scope& scope);
   std::string wording(Role& role, std::string_view key, Scope scope);
-  std::string noun_of(const Role& role);
+  std::optional<std::string> odd_question(Role& role, Scope scope);
+  std::string noun_of(Role& role);
+  std::string qualified(std::string text, const Topic& topic, std::string_view how);
 
   // Columns.
   Role& role(std::string_view name);
-  Topic draw_topic(std::string_view name);
+  Role draw_role(std::string_view name);
+  Role draw_lacking(const std::function<bool(const Topic&)>& suits);
+  Topic draw_near_miss();
   Topic draw_real(const std::vector<Topic>& topics, const std::function<bool(const Topic&)>& suits);
   static bool is_category(const Topic& topic);
   const Part& value_of(Role& role);

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "common/text.hpp"
+
 namespace polymath::drills {
 namespace {
 
@@ -33,15 +35,16 @@ class Allotment {
   explicit Allotment(const lookup::Language& language) : language_(language) {}
 
   void give(Topic& topic, const std::string& meaning) {
-    if (meaning.empty() || !meanings_.insert(meaning).second) return;
-    topic.meaning = meaning;
+    if (topic.meaning.empty()) topic.meaning = meaning;
+    meanings_.insert(meaning);
     const std::string prefix = fmt::format("meanings.{}.", meaning);
     for (const std::string& key : language_.keys_under(prefix)) {
       const std::vector<std::string_view> items = language_.items(prefix + key);
       const auto lines = language_.lines(prefix + key);
+      const bool is_list = key == "nouns" || key == "cues";
       for (const std::string_view line :
-           key == "nouns" ? items : std::vector<std::string_view>(lines.begin(), lines.end())) {
-        const bool may_repeat = key != "ask" && key != "nouns";
+           is_list ? items : std::vector<std::string_view>(lines.begin(), lines.end())) {
+        const bool may_repeat = topic.needs_qualifier || (key != "ask" && !is_list);
         if (may_repeat || taken_.emplace(line).second) topic.wordings[key].emplace_back(line);
       }
     }
@@ -51,9 +54,18 @@ class Allotment {
     for (const bool is_plain : {true, false}) {
       for (Topic& topic : topics) {
         const Column& column = *topic.route.column;
-        if (column.is_plain == is_plain && suits(column, language_) &&
-            (is_plain || !language_.of_meaning(column.meaning, "lends").empty()))
-          give(topic, column.meaning);
+        if (column.is_plain != is_plain || column.meaning.empty()) continue;
+        if (!is_plain) topic.qualifiers = qualifiers_of(column);
+        topic.needs_qualifier = has_given(column.meaning);
+        if (!topic.needs_qualifier || !topic.qualifiers.empty()) give(topic, column.meaning);
+      }
+    }
+    for (Topic& topic : topics) {
+      for (const Topic& other : topics) {
+        if (&other != &topic && other.meaning == topic.meaning)
+          std::ranges::copy_if(
+              other.qualifiers, std::back_inserter(topic.rivals),
+              [&](const std::string& word) { return std::ranges::count(topic.qualifiers, word) == 0; });
       }
     }
   }
@@ -61,12 +73,24 @@ class Allotment {
   bool has_given(const std::string& meaning) const { return meanings_.contains(meaning); }
 
  private:
+  std::vector<std::string> qualifiers_of(const Column& column) const {
+    std::vector<std::string> words;
+    for (const std::string_view word : split_on_blanks(column.name)) {
+      if (word.size() < 3 || language_.is_in("small", word) || word == language_.line("replies.per") ||
+          std::ranges::count(language_.meanings_of(word), column.meaning) > 0)
+        continue;
+      words.emplace_back(word);
+      std::ranges::copy(language_.synonyms_of(word), std::back_inserter(words));
+    }
+    return words;
+  }
+
   const lookup::Language& language_;
   std::set<std::string> meanings_, taken_;
 };
 
 Type first_type_of(const std::string& meaning, const lookup::Language& language) {
-  const std::vector<std::string_view> types = language.items(fmt::format("meanings.{}.types", meaning));
+  const std::vector<std::string_view> types = language.items_of(meaning, "types");
   for (const Type type : {Type::kFlag, Type::kAmount, Type::kTime, Type::kDate}) {
     if (!types.empty() && types.front() == name_of(type)) return type;
   }
@@ -99,9 +123,20 @@ Topics::Topics(const lookup::Desk& desk, const Collection& of) : collection(of) 
   allotment.give_to_columns(linked);
   for (const std::string& meaning : desk.language.parts_of("meanings")) {
     Topic topic{.name = desk.language.name_of(meaning), .type = first_type_of(meaning, desk.language)};
-    if (allotment.has_given(meaning) || !catalogue.routes(of, topic.name).empty()) continue;
-    allotment.give(topic, meaning);
-    absent.push_back(std::move(topic));
+    if (allotment.has_given(meaning)) continue;
+    const std::vector<lookup::Route> routes = catalogue.routes(of, topic.name);
+    if (routes.empty()) {
+      allotment.give(topic, meaning);
+      (desk.language.of_meaning(meaning, "is_common").empty() ? foreign : absent).push_back(std::move(topic));
+    }
+    // An address answers for a postcode.
+    for (std::vector<Topic>* topics : {&own, &linked}) {
+      const auto wider =
+          std::ranges::find(*topics, routes.empty() ? lookup::Route() : routes[0], &Topic::route);
+      if (wider != topics->end() && !wider->needs_qualifier &&
+          std::ranges::count(desk.language.items_of(meaning, "within"), wider->meaning) > 0)
+        allotment.give(*wider, meaning);
+    }
   }
 }
 

@@ -15,6 +15,10 @@ struct Topic {
   lookup::Route route{};
   lookup::Type type = lookup::Type::kText;
   std::string meaning;  ///< whose wordings it takes, if any
+  /// Words of its heading that tell it from other columns of that meaning: "weekly" of "weekly rate".
+  std::vector<std::string> qualifiers;
+  std::vector<std::string> rivals;  ///< those of the other columns
+  bool needs_qualifier = false;     ///< as the meaning's own wordings go to another column
   /// That meaning's, less the lines that an earlier column has taken.
   std::map<std::string, std::vector<std::string>, std::less<>> wordings;
 
@@ -26,7 +30,8 @@ struct Topics {
   Topics(const lookup::Desk& desk, const lookup::Collection& of);
 
   const lookup::Collection& collection;
-  std::vector<Topic> own, linked, absent;
+  std::vector<Topic> own, linked;
+  std::vector<Topic> absent, foreign;  ///< the meanings that it lacks: common ones, and those of other trades
   std::vector<const lookup::Column*> paged;  ///< columns whose values have documents
 };
 

@@ -34,6 +34,8 @@ std::vector<std::string> facts_of(const lookup::Reply& reply, const std::string&
   for (const auto& [text, item, is_computed] : reply.wording.pieces) {
     if (item || is_computed) facts.push_back(text);
   }
+  // Whatever a lacking column is called, it is lacking.
+  if (reply.abstention() == Abstention::kNoSuchColumn) return {};
   if (facts.empty()) facts = {lookup == "talk" ? lookup : reply.wording.text()};
   if (reply.abstention()) facts.emplace_back();
   sort_distinct(facts);

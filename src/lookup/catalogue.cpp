@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "common/text.hpp"
+#include "lookup/heading.hpp"
+#include "lookup/lookup.hpp"
 
 namespace polymath::lookup {
 namespace {
@@ -37,16 +39,19 @@ bool holds_lists(const Column& column, const KnowledgeStore& store) {
 /// How well some words name a column, from 0 for its very name.
 class HeadingMatcher {
  public:
-  static constexpr int kNone = 9, kLastOwn = 3;
+  static constexpr int kNone = 99, kLastOwn = 3;
 
   HeadingMatcher(std::string_view words, const Language& language)
       : language_(language), words_(words_in(words)) {
     std::erase_if(
         words_, [&](const TextWord& word) { return words_.size() > 1 && language.is_in("small", word.key); });
     key_ = key_of(words);
-    meaning_ = language.meaning_of(key_);
-    if (meaning_.empty()) meaning_ = language.meaning_of(language.singular(key_));
-    within_ = language.of_meaning(meaning_, "within");
+    for (const std::string& form : {key_, language.singular(key_)}) {
+      if (!meanings_.empty()) break;
+      meanings_.assign(language.meanings_of(form).begin(), language.meanings_of(form).end());
+      if (meanings_.empty() && !language.meaning_of(form).empty()) meanings_ = {language.meaning_of(form)};
+    }
+    if (!meanings_.empty()) within_ = language.items_of(meanings_.front(), "within");
   }
 
   int operator()(const Column& column) const {
@@ -57,7 +62,7 @@ class HeadingMatcher {
     };
     const bool is_part = !words_.empty() && std::ranges::all_of(words_, is_held);
     if (is_part && own.size() == words_.size()) return 1;
-    const bool means_it = !meaning_.empty() && column.meaning == meaning_;
+    const bool means_it = std::ranges::count(meanings_, column.meaning) > 0;
     if (means_it && column.is_plain) return 2;
     // "Gluten" is not "gluten free", nor "stock" "out of stock".
     const auto negates = [&](std::string_view word) {
@@ -66,13 +71,15 @@ class HeadingMatcher {
     };
     if (column.type == Type::kFlag && std::ranges::any_of(own, negates)) return kNone;
     if (is_part) return kLastOwn;
-    return means_it || (!within_.empty() && column.meaning == within_.back()) ? kLastOwn + 1 : kNone;
+    if (means_it) return kLastOwn + 1;
+    const auto wider = std::ranges::find(within_, column.meaning);
+    return wider != within_.end() ? kLastOwn + 2 + static_cast<int>(wider - within_.begin()) : kNone;
   }
 
  private:
   bool is_alike(std::string_view said, std::string_view word) const {
     constexpr size_t kShortestSlip = 5;
-    return language_.singular(said) == language_.singular(word) ||
+    return language_.singular(said) == language_.singular(word) || abbreviates(word, said, language_) ||
            (said.size() >= kShortestSlip && !language_.is_known(said) && !has_digit(said) &&
             said.front() == word.front() && edit_distance(said, word) == 1);
   }
@@ -80,8 +87,9 @@ class HeadingMatcher {
   const Language& language_;
   std::vector<TextWord> words_;
   std::string key_;
-  std::string_view meaning_;
-  Language::Lines within_;  ///< the meaning whose cells hold it, as an address holds a postcode
+  std::vector<std::string_view> meanings_;
+  std::vector<std::string_view>
+      within_;  ///< the meanings whose cells hold it, as an address holds a postcode
 };
 
 }  // namespace
@@ -122,9 +130,11 @@ Catalogue::Catalogue(const KnowledgeStore& store, const Language& language)
     }
   }
   for (const std::string& meaning : language.parts_of("meanings")) {
-    for (const std::string_view heading : language.items("meanings." + meaning + ".headings"))
+    for (const std::string_view heading : language.items_of(meaning, "headings"))
       (column_words_ += key_of(heading)) += '\n';
   }
+  (column_words_ += kUnnamedColumn) += '\n';
+  cues_ = std::make_unique<const Cues>(collections(), language);
 }
 
 void Catalogue::index_values(Column& column, bool is_name) {
@@ -186,11 +196,12 @@ void Catalogue::link(Column& column, const Collection& own, const Collection& ta
     if (found == 0 || (own.is_table() && 2 * found <= std::ssize(column.entries))) continue;
     column.target = &target;
     std::ranges::transform(column.entries, std::back_inserter(column.targets), row_of);
-    if (key == &target.names()) return;
     // People ask for the village, and not for its id.
-    if (says_so) column.name = target.noun;
-    column.meaning = language_.meaning_of(column.name);
-    column.is_plain = language_.is_heading_of(column.meaning, column.name);
+    if (key != &target.names() && says_so) {
+      column.name = target.noun;
+      find_meaning(column, store_, language_);
+    }
+    if (column.meaning.empty() && own.is_table()) column.meaning = language_.meaning_of(target.noun);
     return;
   }
 }

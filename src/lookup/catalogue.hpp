@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 
-#include "lookup/columns.hpp"
+#include "lookup/cues.hpp"
 #include "lookup/value_index.hpp"
 
 namespace polymath::lookup {
@@ -32,6 +33,7 @@ class Catalogue : boost::noncopyable {
   const KnowledgeStore& store() const { return store_; }
   const Language& language() const { return language_; }
   const ValueIndex& values() const { return values_; }
+  const Cues& cues() const { return *cues_; }
   /// The one with most rows comes first. Documents are none of them.
   std::span<const Collection> collections() const { return std::span(collections_).first(searched_); }
 
@@ -66,6 +68,7 @@ class Catalogue : boost::noncopyable {
   size_t searched_ = 0;
   std::string column_words_;
   ValueIndex values_;
+  std::unique_ptr<const Cues> cues_;
   std::vector<Holder> holders_;
   Postings holding_;  ///< by value: its holders
   std::map<const Column*, std::vector<int32_t>>

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "common/text.hpp"
-#include "common/utf8.hpp"
+#include "lookup/heading.hpp"
 #include "lookup/words.hpp"
 #include "text/amounts.hpp"
 #include "text/normalization.hpp"
@@ -92,47 +92,12 @@ Collection collect_documents(const KnowledgeStore& store) {
   return std::move(gatherer.collection);
 }
 
-/// "startTime" is two words.
-std::vector<TextWord> words_of_heading(std::string_view heading) {
-  std::string spaced;
-  for (size_t offset = 0; offset < heading.size();) {
-    const bool follows_lower = u_islower(character_before(heading, offset)) != 0;
-    const int32_t character = next_character(heading, offset);
-    if (follows_lower && u_isupper(character) && u_islower(character_at(heading, offset))) spaced += ' ';
-    append_character(spaced, character == '#' || character == '+' ? ' ' : character);
-  }
-  return words_in(spaced);
-}
-
-void read_heading(Column& column, const Language& language, bool may_have_unit) {
-  column.heading_unit.clear();
-  const std::string_view heading = column.heading;
-  const size_t bracket = std::min(heading.find_first_of("([", 1), heading.size());
-  std::vector<TextWord> words = words_of_heading(heading.substr(0, bracket));
-  const auto is_a_unit = [&](std::string_view key) {
-    return language.unit(key) != nullptr || is_currency(key);
-  };
-  if (const auto inside = split_on(heading.substr(bracket), "()[]"); !inside.empty()) {
-    if (is_a_unit(inside[0]) || is_a_unit(key_of(inside[0])) || inside[0] == "%") {
-      column.heading_unit = inside[0];
-    } else {
-      words = words_of_heading(heading);
-    }
-  } else if (const auto per = std::ranges::find(words, language.line("replies.per"), &TextWord::key);
-             words.size() > 1 && is_a_unit(words.back().key) &&
-             (per != words.end() || heading.find('/') != std::string_view::npos)) {
-    if (per == words.end()) words.insert(words.end() - 1, {language.line("replies.per")});
-  } else if (may_have_unit && !words.empty() && is_a_unit(words.back().key)) {
-    column.heading_unit = words.back().key;
-    if (words.size() > 1) words.pop_back();
-    if (words.size() > 1 && language.is_in("small", words.back().key)) words.pop_back();
-  }
-  if (words.size() > 1 && language.is_in("flag_prefixes", words.front().key)) words.erase(words.begin());
-  column.name = words.empty() ? "?" : key_of(words);
-  column.meaning = language.meaning_of(column.name);
-  column.is_plain = language.is_heading_of(column.meaning, column.name);
-  const auto end = std::ranges::find(words, language.line("replies.per"), &TextWord::key);
-  if (column.meaning.empty() && end != words.begin()) column.meaning = language.meaning_of((end - 1)->key);
+/// Whether its cells mostly differ, as names and ids do.
+bool is_mostly_distinct(const Column& column) {
+  constexpr size_t kSample = 1000;
+  boost::unordered_flat_set<StringId> texts;
+  for (const Column::Entry& entry : column.entries | std::views::take(kSample)) texts.insert(entry.text);
+  return 3 * texts.size() > 2 * std::min(column.entries.size(), kSample);
 }
 
 bool read_flags(Column& column, const KnowledgeStore& store, const Language& language) {
@@ -146,7 +111,11 @@ bool read_flags(Column& column, const KnowledgeStore& store, const Language& lan
     has_word = has_word || ((is_yes || is_no) && !has_digit(key));
     flags.push_back(is_yes ? 1 : (is_no ? 0 : kNoAmount));
   }
-  if (!has_word) return false;
+  // Ones and zeros alone are counts in a short column, or in one of "bathrooms" or "stock".
+  constexpr size_t kFewestBits = 12;
+  if (!has_word && (flags.size() < kFewestBits || language.singular(column.name) != column.name ||
+                    (column.is_plain && !suits(Type::kFlag, column.meaning, language))))
+    return false;
   column.type = Type::kFlag;
   column.amounts = std::move(flags);
   return true;
@@ -209,25 +178,52 @@ size_t find_names(const Collection& table, const KnowledgeStore& store, const La
   };
   if (const auto named = std::ranges::find_if(table.columns, is_name); named != table.columns.end())
     return named - table.columns.begin();
-  if (table.columns.size() < 2 || !is_id(table.columns[0]) || is_id(table.columns[1])) return 0;
-  boost::unordered_flat_set<StringId> texts;
-  for (const Column::Entry& entry : table.columns[1].entries) texts.insert(entry.text);
-  return 2 * std::ssize(texts) > table.rows ? 1 : 0;
+  constexpr size_t kLeadingColumns = 4;
+  for (size_t index = 0; index < std::min(table.columns.size(), kLeadingColumns); ++index) {
+    const Column& column = table.columns[index];
+    const auto is_words = [&](const Column::Entry& entry) {
+      return !parse_amount(store.strings[entry.text]);
+    };
+    if (!is_id(column) && is_mostly_distinct(column) && (index == 0 || is_words(column.entries.front())))
+      return index;
+  }
+  return 0;
 }
 
 void name_rows(Collection& collection, const Language& language) {
-  const auto add = [&](std::vector<TextWord> words) {
+  std::vector<std::string>& nouns = collection.nouns;
+  const auto add = [&](std::string_view text) {
+    std::vector<TextWord> words = words_of_heading(text, language);
+    for (TextWord& word : words) word.key.erase(word.key.find_last_not_of("0123456789") + 1);
     std::erase_if(words, [&](const TextWord& word) {
-      return has_digit(word.key) || language.is_in("names", word.key);
+      return word.key.size() < 2 || has_digit(word.key) || language.is_in("names", word.key) ||
+             language.is_in("files", word.key);
     });
-    if (!words.empty() && words.size() <= 2) collection.nouns.push_back(language.singular(key_of(words)));
+    if (words.empty() || words.size() > 2) return;
+    nouns.push_back(language.singular(key_of(words)));
+    if (words.size() > 1) nouns.push_back(language.singular(words.back().key));
   };
-  if (collection.is_table() && !is_label(collection.names(), language))
-    add(words_in(collection.names().name));
-  add(words_of_heading(collection.noun));
-  collection.noun = collection.nouns.empty() ? language.line("replies.row") : collection.nouns.front();
-  for (const std::string& noun : std::vector(collection.nouns))
-    std::ranges::copy(language.synonyms_of(noun), std::back_inserter(collection.nouns));
+  if (collection.is_table() && !is_label(collection.names(), language)) add(collection.names().name);
+  add(collection.noun);
+  // "Model" or "variety" would do for anything.
+  std::ranges::stable_partition(nouns,
+                                [&](const std::string& noun) { return !language.is_in("rows", noun); });
+  collection.noun = nouns.empty() ? language.line("replies.row") : nouns.front();
+  for (const std::string& noun : std::vector(nouns))
+    std::ranges::copy(language.synonyms_of(noun), std::back_inserter(nouns));
+  // What has bedrooms is a property, whatever the file is called.
+  for (const Column& column : collection.columns) {
+    for (const std::string_view noun : language.items_of(column.is_plain ? column.meaning : "", "rows")) {
+      if (collection.is_table() && std::ranges::count(nouns, noun) == 0) nouns.emplace_back(noun);
+    }
+  }
+}
+
+void read_cells(Column& column, const KnowledgeStore& store, const Language& language) {
+  if (!read_flags(column, store, language) && !is_label(column, language))
+    read_quantities(column, store, language);
+  if (column.type != Type::kAmount) read_heading(column, language, /*may_have_unit=*/false);
+  find_meaning(column, store, language);
 }
 
 }  // namespace
@@ -242,9 +238,10 @@ bool is_unknown(std::string_view cell, const Language& language) {
                                      language.is_in("unknown", key_of(cell)));
 }
 
-bool suits(const Column& column, const Language& language) {
-  const std::vector<std::string_view> types = language.items("meanings." + column.meaning + ".types");
-  return types.empty() ? column.type != Type::kFlag : std::ranges::count(types, name_of(column.type)) > 0;
+bool suits(Type type, std::string_view meaning, const Language& language) {
+  if (!language.of_meaning(meaning, "is_label").empty()) return type == Type::kText;
+  const std::vector<std::string_view> types = language.items_of(meaning, "types");
+  return types.empty() ? type != Type::kFlag : std::ranges::count(types, name_of(type)) > 0;
 }
 
 std::string_view name_of(Type type) {
@@ -266,13 +263,13 @@ std::vector<Collection> collect(const KnowledgeStore& store, const Language& lan
   collections.push_back(collect_documents(store));
   std::erase_if(collections, [](const Collection& each) { return each.rows == 0 || each.columns.empty(); });
   for (Collection& collection : collections) {
-    for (Column& column : collection.columns) read_heading(column, language, /*may_have_unit=*/true);
+    for (Column& column : collection.columns) {
+      read_heading(column, language, /*may_have_unit=*/true);
+      guess_meaning(column, language);
+    }
     if (collection.is_table()) collection.name_column = find_names(collection, store, language);
     for (Column& column : collection.columns) {
-      if (&column == &collection.names() || read_flags(column, store, language)) continue;
-      if (!is_label(column, language)) read_quantities(column, store, language);
-      // "Opening hours" has no unit.
-      if (column.type != Type::kAmount) read_heading(column, language, /*may_have_unit=*/false);
+      if (&column != &collection.names()) read_cells(column, store, language);
     }
     name_rows(collection, language);
   }

@@ -7,6 +7,7 @@
 
 #include "knowledge/store.hpp"
 #include "lookup/quantity.hpp"
+#include "lookup/words.hpp"
 #include "retrieval/hit.hpp"
 
 // All four kinds of knowledge as tables that are stored by column. The triples of one head are a row, and so
@@ -61,8 +62,8 @@ struct Collection {
 bool is_label(const Column& column, const Language& language);
 /// Whether a cell says no more than an empty one.
 bool is_unknown(std::string_view cell, const Language& language);
-/// Whether its cells are of the type that its meaning's words assume.
-bool suits(const Column& column, const Language& language);
+/// Whether a meaning's words are for cells of that type.
+bool suits(Type type, std::string_view meaning, const Language& language);
 std::string_view name_of(Type type);
 
 /// With their columns' types and meanings, but no values or links yet. The largest comes first, and the

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace polymath::lookup {
 namespace {
 
 /// Past so many rows, a question about each gets a question back.
 constexpr size_t kMostRowsTold = 8;
-constexpr size_t kFactsAbout = 4, kSentencesAbout = 3;
+constexpr size_t kFactsAbout = 4, kSentencesAbout = 3, kMostOffered = 6;
 
 bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
 
@@ -86,7 +87,8 @@ void Execution::decline(const Miss& miss) {
   if (!is_capitalized(miss.words) && quote_answer(question_.last().text, pages_.general())) return;
   const bool is_thing = miss.kind == Miss::kNoSuchThing;
   decline(is_thing ? Abstention::kNoSuchThing : Abstention::kNoSuchColumn,
-          is_thing ? "no_thing" : "no_column", {{"words", miss.words}});
+          is_thing ? "no_thing" : (miss.words == kUnnamedColumn ? "off_topic" : "no_column"),
+          {{"words", miss.words}});
 }
 
 // A count or an extreme without one of the question's conditions would be wrong, and would not look it.
@@ -96,7 +98,10 @@ bool Execution::leaves_words_out(const Lookup& lookup) const {
   const Question::Line& line = question_.last();
   const auto is_unused = [&](ByteRange bytes) {
     return std::ranges::none_of(words_in(slice(line.text, bytes)), [&](const TextWord& word) {
-      return used.find(" " + word.key + " ") != std::string::npos;
+      std::vector<std::string> forms = catalogue_.language().other_numbers(word.key);
+      forms.push_back(word.key);
+      return std::ranges::any_of(
+          forms, [&](const std::string& form) { return used.find(" " + form + " ") != std::string::npos; });
     });
   };
   const auto is_condition = [&](const SaidName& name) {
@@ -185,8 +190,20 @@ void Execution::tell(const Collection& collection, int32_t row, std::span<const 
   if (lacking.empty() || quote_answer(question_.last().text, pages_.about(name)) ||
       quote_answer(question_.last().text, pages_.general()))
     return;
-  for (const Clause& clause : lacking)
-    decline(Abstention::kNoSuchColumn, "no_column_of", {{"column", clause.column}, {"name", name}});
+  for (const Clause& clause : lacking) {
+    decline(Abstention::kNoSuchColumn, clause.column == kUnnamedColumn ? "not_written" : "no_column_of",
+            {{"column", clause.column}, {"name", name}});
+  }
+  // The column may be there after all, under a heading that the language does not know.
+  const auto is_unfamiliar = [&](const Column& column) {
+    return !column.is_plain && &column != &collection.names() && !column.of(row).empty();
+  };
+  std::vector<Wording> others;
+  for (const Column& column :
+       collection.columns | std::views::filter(is_unfamiliar) | std::views::take(kMostOffered))
+    others.emplace_back('"' + column.name + '"');
+  if (!others.empty() && !reply_.has_fact)
+    reply_.add(phrasing_.reply("offer", {{"columns", phrasing_.list(others, "or")}}));
 }
 
 void Execution::tell(const Collection& collection, int32_t row, const std::vector<Route>& routes) {

@@ -50,6 +50,28 @@ void check_keys(const toml::table& table) {
   for (const TomlLeaf& leaf : leaves_of(table)) lines_of(*leaf.value);
 }
 
+/// A misspelt key would do nothing. One that the base lacks must be the slot of one of the file's templates.
+void check_against(const toml::table& base, const toml::table& table, std::string_view text) {
+  std::map<std::string, std::vector<std::string_view>, std::less<>> known;
+  const std::vector<TomlLeaf> leaves = leaves_of(base);
+  for (const auto& [key, value] : leaves)
+    known[key.substr(0, key.find('.'))].push_back(split_on(key, ".").back());
+  for (const auto& [key, value] : leaves_of(table)) {
+    const std::vector<std::string_view> path = split_on(key, ".");
+    const std::string_view first = path.front(), last = path.back();
+    const auto is_slot = [&](char end) {
+      return text.find(fmt::format(".{}{}", last, end)) != std::string_view::npos;
+    };
+    if (first == "extends" || first == "phrases" || first == "units" || first == "numbers" || is_slot('}') ||
+        is_slot(' '))
+      continue;
+    if (const std::vector<std::string_view>& keys = known[std::string(first)];
+        std::ranges::count(keys, last) == 0)
+      refuse("{}: unknown key {}; the nearest known one is '{}'", place_of(*value), quote(last),
+             nearest(last, keys));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> read_language(const Path& name) {
@@ -65,7 +87,9 @@ std::vector<std::string> read_language(const Path& name) {
   if (!base) return {text};
   if (!exists(shipped(*base)))
     refuse("{}: no language {} is shipped", place_of(*table.get("extends")), quote(*base));
-  return {read_toml_text(shipped(*base)), text};
+  const std::string base_text = read_toml_text(shipped(*base));
+  check_against(parse_toml(base_text, *base), table, text);
+  return {base_text, text};
 }
 
 Language::Language(std::span<const std::string> texts) {
@@ -82,6 +106,9 @@ Language::Language(std::span<const std::string> texts) {
     const std::vector<std::string_view> both = split_on_blanks(pair);
     endings_.emplace_back(both.front().substr(1), both.back().substr(1));
   }
+  for (const std::string_view pair : items("words.abbreviations"))
+    abbreviations_[key_of(split_on_blanks(pair).front())] = key_of(split_on_blanks(pair).back());
+  suffixes_ = items("words.endings");
 }
 
 void Language::index(const std::string& key) {
@@ -100,15 +127,22 @@ void Language::index(const std::string& key) {
   if (table == "numbers") numbers_[last] = line(key);
   for (const std::string_view item : items(key)) {
     if (table == "words") lists_[last].insert(key_of(item));
-    if (table == "meanings" && last == "headings") headings_[key_of(item)] = path[1];
+    if (table == "meanings" && last == "headings") {
+      std::vector<std::string>& meanings = headings_[key_of(item)];
+      meanings.emplace(meanings.begin(), path[1]);
+    }
     if (table == "meanings" && last == "nouns") nouns_.try_emplace(key_of(item), path[1]);
-    if (table != "units") continue;
-    const std::vector<std::string_view> words = split_on_blanks(item);
-    const std::optional<double> size = amount_in(words.front());
-    if (!size) refuse("the language's {} must start with a size, and {} does not", key, quote(item));
-    for (const std::string_view name : std::span(words).subspan(1))
-      units_[key_of(name)] = {std::string(last), *size};
+    if (table == "units") index_unit(last, item);
   }
+}
+
+void Language::index_unit(std::string_view dimension, std::string_view item) {
+  const std::vector<std::string_view> words = split_on_blanks(item);
+  const std::optional<double> size = amount_in(words.front());
+  if (!size)
+    refuse("the language's units.{} must start with a size, and {} does not", dimension, quote(item));
+  const Unit unit{std::string(dimension), *size, {words.begin() + 1, words.end()}};
+  for (const std::string& name : unit.names) units_[key_of(name)] = unit;
 }
 
 Language::Lines Language::lines(std::string_view key) const {
@@ -154,15 +188,19 @@ Language::Lines Language::synonyms_of(std::string_view key) const {
   return found != synonyms_.end() ? found->second : Lines();
 }
 
+Language::Lines Language::meanings_of(std::string_view key) const {
+  const auto found = headings_.find(key);
+  return found != headings_.end() ? found->second : Lines();
+}
+
 std::string_view Language::meaning_of(std::string_view key) const {
-  for (const auto* names : {&headings_, &nouns_}) {
-    if (const auto found = names->find(key); found != names->end()) return found->second;
-  }
-  return {};
+  if (!meanings_of(key).empty()) return meanings_of(key).front();
+  const auto found = nouns_.find(key);
+  return found != nouns_.end() ? found->second : std::string_view();
 }
 
 std::string Language::name_of(std::string_view meaning) const {
-  const std::vector<std::string_view> headings = items(fmt::format("meanings.{}.headings", meaning));
+  const std::vector<std::string_view> headings = items_of(meaning, "headings");
   return key_of(headings.empty() ? meaning : headings.front());
 }
 
@@ -170,9 +208,8 @@ Language::Lines Language::of_meaning(std::string_view meaning, std::string_view 
   return lines(fmt::format("meanings.{}.{}", meaning, key));
 }
 
-bool Language::is_heading_of(std::string_view meaning, std::string_view key) const {
-  const auto found = headings_.find(key);
-  return found != headings_.end() && found->second == meaning;
+std::vector<std::string_view> Language::items_of(std::string_view meaning, std::string_view key) const {
+  return items(fmt::format("meanings.{}.{}", meaning, key));
 }
 
 const Language::Unit* Language::unit(std::string_view key) const {
@@ -180,9 +217,30 @@ const Language::Unit* Language::unit(std::string_view key) const {
   return found != units_.end() ? &found->second : nullptr;
 }
 
+Language::Lines Language::names_of_unit(std::string_view key) const {
+  return unit(key) != nullptr ? unit(key)->names : Lines();
+}
+
 std::string_view Language::number(std::string_view key) const {
   const auto found = numbers_.find(key);
   return found != numbers_.end() ? found->second : std::string_view();
+}
+
+std::string Language::spelt_out(std::string_view key) const {
+  const auto found = abbreviations_.find(key);
+  return found != abbreviations_.end() ? found->second : std::string(key);
+}
+
+std::string Language::stem(std::string_view key) const {
+  constexpr size_t kShortestStem = 3;
+  size_t last = 0;
+  for (const std::string_view suffix : suffixes_) {
+    if (key.size() >= kShortestStem + suffix.size() && key.ends_with(suffix))
+      key.remove_suffix(last = suffix.size());
+  }
+  // "Bigger" is "big", but "carry" is not "car".
+  if (last > 1 && key.size() > kShortestStem && key.back() == key[key.size() - 2]) key.remove_suffix(1);
+  return std::string(key);
 }
 
 std::string Language::plural(std::string_view word) const {

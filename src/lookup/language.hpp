@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -19,13 +20,14 @@ namespace polymath::lookup {
 std::vector<std::string> read_language(const Path& name);
 
 /// One language's words, questions and replies. docs/languages.md has the keys.
-class Language {
+class Language : boost::noncopyable {
  public:
   using Lines = std::span<const std::string>;
 
   struct Unit {
     std::string dimension;
     double size;
+    std::vector<std::string> names;
   };
 
   /// A later text adds lines to an earlier one's.
@@ -52,17 +54,25 @@ class Language {
   /// The others of its line in `words.synonyms`.
   Lines synonyms_of(std::string_view key) const;
 
-  /// The meaning whose `headings` have this key, or else whose `nouns` do. Empty if none.
+  /// The meanings whose `headings` have this key, the last in the files first.
+  Lines meanings_of(std::string_view key) const;
+  /// The first of those, or else the one whose `nouns` have it. Empty if none.
   std::string_view meaning_of(std::string_view key) const;
   /// Its first heading.
   std::string name_of(std::string_view meaning) const;
   /// Of one of a meaning's keys.
   Lines of_meaning(std::string_view meaning, std::string_view key) const;
-  bool is_heading_of(std::string_view meaning, std::string_view key) const;
+  std::vector<std::string_view> items_of(std::string_view meaning, std::string_view key) const;
   const Unit* unit(std::string_view key) const;
+  /// All that are the same unit.
+  Lines names_of_unit(std::string_view key) const;
   /// The digits that `numbers` has for a word.
   std::string_view number(std::string_view key) const;
 
+  /// The word itself, unless `words.abbreviations` has it.
+  std::string spelt_out(std::string_view key) const;
+  /// Less its `words.endings`, so that "heavy" and "heaviest" are alike.
+  std::string stem(std::string_view key) const;
   std::string plural(std::string_view word) const;
   std::string singular(std::string_view word) const;
   /// What it could be the singular or the plural of.
@@ -74,14 +84,16 @@ class Language {
   using Set = boost::unordered_flat_set<std::string, StringHash, std::equal_to<>>;
 
   void index(const std::string& key);
+  void index_unit(std::string_view dimension, std::string_view item);
 
   std::map<std::string, std::vector<std::string>, std::less<>> lines_;
-  Map<std::vector<std::string>> synonyms_;
+  Map<std::vector<std::string>> synonyms_, headings_;
   Map<Set> lists_;
   Set known_;
-  Map<std::string> headings_, nouns_, numbers_;
+  Map<std::string> nouns_, numbers_, abbreviations_;
   Map<Unit> units_;
   std::vector<std::pair<std::string, std::string>> endings_;  ///< singular and plural
+  std::vector<std::string_view> suffixes_;
 };
 
 }  // namespace polymath::lookup

@@ -37,6 +37,9 @@ enum class Sign : uint8_t { kNone, kEqual, kUnequal, kLess, kAtMost, kMore, kAtL
 /// said.
 inline constexpr auto kOrdinals = std::to_array<std::string_view>({"first", "second", "third", "last"});
 
+/// Stands for a column that the knowledge lacks, and that the question has no noun for.
+inline constexpr std::string_view kUnnamedColumn = "?";
+
 /// A column, a value, or the two with a sign between them.
 struct Clause {
   std::string column;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/text.hpp"
+#include "common/utf8.hpp"
 #include "text/amounts.hpp"
 
 namespace polymath::lookup {
@@ -16,13 +17,16 @@ bool is_bare_number(std::string_view cell) {
   return amount && amount->number.size() == cell.size();
 }
 
-std::string unit_after(const Column& column, std::string_view cell) {
-  if (column.heading_unit.empty() || !is_bare_number(cell)) return "";
+/// With the unit of its heading, unless the cell has its own.
+Wording with_unit(Wording amount, const Column& column) {
+  if (column.heading_unit.empty() || !is_bare_number(amount.text())) return amount;
   std::string unit = column.heading_unit;
+  if (u_charType(character_at(unit, 0)) == U_CURRENCY_SYMBOL && !amount.text().starts_with('-'))
+    return Wording(unit) += amount;
   if (is_currency(unit) && unit.size() == 3)
     std::ranges::transform(unit, unit.begin(),
                            [](char byte) { return byte >= 'a' ? byte - ('a' - 'A') : byte; });
-  return (unit == "%" ? "" : " ") + unit;
+  return amount += (unit == "%" ? "" : " ") + unit;
 }
 
 }  // namespace
@@ -85,16 +89,15 @@ Wording Phrasing::value(const Collection& collection, const Column& column, int3
     }
     const int32_t target = column.target != nullptr ? column.targets[column.place_of(entry)] : -1;
     const bool is_id = target >= 0 && key_of(name(*column.target, target).text()) != key_of(text);
-    values.push_back(is_id ? name(*column.target, target) : Wording(text, {collection.kind, entry.item}));
-    values.back() += unit_after(column, text);
+    values.push_back(is_id ? name(*column.target, target)
+                           : with_unit(Wording(text, {collection.kind, entry.item}), column));
   }
   return list(values);
 }
 
 std::optional<std::string_view> Phrasing::pattern(const Column& column, std::string_view key) const {
   const auto lines = catalogue_.language().of_meaning(column.meaning, key);
-  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name) ||
-      !suits(column, catalogue_.language()))
+  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name))
     return std::nullopt;
   return lines.back();
 }
@@ -103,21 +106,34 @@ std::optional<Wording> Phrasing::predicate(const Collection& collection, const C
                                            int32_t row) const {
   const Language& language = catalogue_.language();
   const Wording cell = value(collection, column, row);
+  const std::vector<std::string_view> words = split_on_blanks(column.name);
+  const auto is_adjective = [&](std::string_view word) {
+    return language.is_in("states", word) ||
+           std::ranges::any_of(language.items("words.adjectives"),
+                               [&](std::string_view ending) { return word.ends_with(ending); });
+  };
+  const auto article = [&](std::string_view text) {
+    return language.line(language.is_in("vowels", key_of(text).substr(0, 1)) ? "replies.an" : "replies.a");
+  };
   if (column.type != Type::kFlag) {
-    const auto says = pattern(column, "says");
-    const std::string article = language.line(
-        language.is_in("vowels", key_of(cell.text()).substr(0, 1)) ? "replies.an" : "replies.a");
-    return says ? std::optional(fill(*says, {{"value", cell}, {"a", article}})) : std::nullopt;
+    const Slots slots = {{"value", cell}, {"a", article(cell.text())}, {"column", column.name}};
+    if (const auto says = pattern(column, "says")) return fill(*says, slots);
+    if (column.name == column.heading_unit && column.type == Type::kAmount) return reply("has_amount", slots);
+    // "Goes with" and "served with" are no nouns.
+    if (words.size() < 2 || !language.is_in("small", words.back())) return std::nullopt;
+    return reply(language.singular(words[0]) != words[0] ? "verb" : "participle", slots);
   }
   const Column::Entry& entry = column.of(row).front();
   const bool is_yes = column.amounts[column.place_of(entry)] > 0;
-  const auto is_ending = [&](std::string_view ending) { return column.name.ends_with(ending); };
-  const bool is_adjective = std::ranges::any_of(language.items("words.adjectives"), is_ending);
   const auto says = pattern(column, is_yes ? "says_yes" : "says_no");
-  const Wording words = says ? Wording(std::string(*says))
-                             : reply(fmt::format("{}{}", is_adjective ? "is" : "has", is_yes ? "" : "_not"),
-                                     {{"column", column.name}});
-  return Wording(words.text(), {collection.kind, entry.item});
+  const bool is_state = is_adjective(words.back()) || language.is_in("states", words[0]) ||
+                        (words.size() > 1 && is_adjective(words[0]) && language.is_in("small", words[1]));
+  const bool is_counted = !is_state && language.is_in("counted", words.back());
+  const Wording claim =
+      says ? Wording(std::string(*says))
+           : reply(fmt::format("{}{}", is_state ? "is" : "has", is_yes ? "" : "_not"),
+                   {{"column", is_counted ? article(column.name) + " " + column.name : column.name}});
+  return Wording(claim.text(), {collection.kind, entry.item});
 }
 
 std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
@@ -128,14 +144,16 @@ std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
   std::vector<Wording> sentences, predicates;
   for (const Column* column : columns) {
     const Wording cell = value(collection, *column, row);
-    const Slots slots = {{"name", subject}, {"column", column->name}, {"value", cell}};
-    const auto voiced = voice_.find(voice_key(collection, *column, cell.pieces.front().text));
+    const std::string one = catalogue_.language().singular(column->name);
+    const Slots slots = {
+        {"name", subject}, {"column", cell.text() == "1" ? one : column->name}, {"value", cell}};
+    const auto voiced = voice_.find(voice_key(collection, *column, cell.text()));
     if (voiced != voice_.end() && cell.pieces.size() == 1) {
       sentences.push_back(fill(voiced->second, slots));
     } else if (auto words = predicate(collection, *column, row)) {
       predicates.push_back(std::move(*words));
     } else {
-      const bool is_plural = catalogue_.language().singular(column->name) != column->name;
+      const bool is_plural = one != column->name;
       const bool is_count = is_plural && is_bare_number(cell.text());
       sentences.push_back(reply(is_count ? "fact_count" : (is_plural ? "facts" : "fact"), slots));
     }
@@ -155,11 +173,12 @@ std::string Phrasing::spelling(const Filter& filter) const {
       key_of(cell) == catalogue_.values().key(entry->value) ? cell : catalogue_.values().key(entry->value));
 }
 
-Wording Phrasing::condition(const Filter& filter) const {
+Wording Phrasing::condition(const Collection& collection, const Filter& filter) const {
   const Column& column = *filter.route.column;
   const bool is_linked_name = filter.route.link != nullptr && &column == &filter.route.link->target->names();
   const Column& named = is_linked_name ? *filter.route.link : column;
-  Slots slots = {{"column", named.name}, {"value", spelling(filter)}};
+  Slots slots = {{"column", filter.is_name_of(collection) ? reply("name") : named.name},
+                 {"value", spelling(filter)}};
   if (column.type == Type::kFlag) return reply(filter.amount > 0 ? "with_yes" : "with_no", slots);
   if (filter.match.values.size() > 1 && filter.sign == Sign::kEqual) return reply("with_part", slots);
   if (const auto own = pattern(named, "scope"); own && filter.sign == Sign::kEqual) return fill(*own, slots);
@@ -184,7 +203,7 @@ Wording Phrasing::scope(const Subject& subject, bool is_plural) const {
     if (is_noun && noun == subject.collection->noun) {
       noun = spelling(filter);
     } else {
-      (conditions += std::string(" ")) += condition(filter);
+      (conditions += std::string(" ")) += condition(*subject.collection, filter);
     }
   }
   const Language& language = catalogue_.language();
@@ -215,11 +234,10 @@ Wording Phrasing::amount(const Column& column, double amount, std::string_view e
     std::string currency(example.substr(0, std::min(first, written->number.end)));
     std::erase(currency, '-');
     text = text.insert(amount < 0 ? 1 : 0, currency).append(example.substr(written->number.end));
-  } else {
-    text +=
-        column.heading_unit.empty() && !column.unit.empty() ? " " + column.unit : unit_after(column, text);
+  } else if (column.heading_unit.empty() && !column.unit.empty()) {
+    text += " " + column.unit;
   }
-  return Wording::computed(text);
+  return Wording::computed(with_unit(text, column).text());
 }
 
 }  // namespace polymath::lookup

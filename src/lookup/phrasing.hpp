@@ -37,7 +37,7 @@ class Phrasing {
  private:
   std::optional<std::string_view> pattern(const Column& column, std::string_view key) const;
   std::optional<Wording> predicate(const Collection& collection, const Column& column, int32_t row) const;
-  Wording condition(const Filter& filter) const;
+  Wording condition(const Collection& collection, const Filter& filter) const;
   std::string spelling(const Filter& filter) const;
 
   const Catalogue& catalogue_;

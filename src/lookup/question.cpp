@@ -102,11 +102,16 @@ std::string Question::prompt() const {
   std::string text;
   for (const Line& line : lines_) {
     text += fmt::format("{}: {}\n", line.is_users ? "User" : "Agent", line.text);
-    if (!line.is_users || line.names.empty()) continue;
-    for (const SaidName& name : line.names)
-      text += fmt::format("{}{}: {}", &name == line.names.data() ? "(" : "; ", label_of(name.value),
-                          slice(line.text, name.bytes));
-    text += ")\n";
+    if (!line.is_users) continue;
+    std::vector<std::string> notes;
+    std::vector<TextWord> rest = line.words;
+    for (const SaidName& name : line.names) {
+      notes.push_back(fmt::format("{}: {}", label_of(name.value), slice(line.text, name.bytes)));
+      std::erase_if(rest, [&](const TextWord& word) { return overlap(word.bytes, name.bytes); });
+    }
+    for (const std::string_view column : catalogue_.cues().columns_for(rest))
+      notes.push_back(fmt::format("{}?", column));
+    if (!notes.empty()) text += fmt::format("({})\n", fmt::join(notes, "; "));
   }
   return text + "Lookup:";
 }

@@ -33,7 +33,8 @@ class Question {
   const std::vector<Line>& lines() const { return lines_; }
   const Line& last() const { return lines_.back(); }
 
-  /// What the model reads. Under each of the user's turns stand the values that it says.
+  /// What the model reads. Under each of the user's turns stand the values that it says, and the columns
+  /// that its other words point to.
   std::string prompt() const;
   /// Values must have been said, and columns said or known.
   Wordlist wordlist() const;

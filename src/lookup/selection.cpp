@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <ranges>
 
 #include "common/text.hpp"
@@ -14,50 +13,11 @@ namespace {
 // What counts against a collection, beside the costs of its matches.
 constexpr int32_t kOtherRole = 2, kThroughLink = 2, kNoColumn = 20, kNoRows = 100, kUnresolved = 1000;
 
-/// The rows with an entry that passes. This is the loop that a large table's lookups spend their time in.
-RowBits rows_where(const Column& column, size_t rows, auto passes) {
-  std::vector<uint64_t> blocks((rows + 63) / 64);
-  for (size_t place = 0; place < column.entries.size(); ++place) {
-    const auto row = static_cast<uint32_t>(column.entries[place].row);
-    blocks[row / 64] |= static_cast<uint64_t>(passes(place)) << (row % 64);
-  }
-  RowBits bits(blocks.begin(), blocks.end());
-  bits.resize(rows);
-  return bits;
-}
-
-RowBits rows_with_value(const Column& column, size_t rows, const std::vector<int32_t>& values) {
-  if (values.size() == 1)
-    return rows_where(column, rows,
-                      [&, only = values[0]](size_t at) { return column.entries[at].value == only; });
-  std::vector<uint8_t> is_wanted(values.empty() ? 0 : values.back() + 1);
-  for (const int32_t value : values) is_wanted[value] = 1;
-  return rows_where(column, rows, [&](size_t place) {
-    const auto value = static_cast<size_t>(column.entries[place].value);
-    return value < is_wanted.size() && is_wanted[value] != 0;
-  });
-}
-
-RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double amount) {
-  // A change of unit leaves rounding.
-  const double slack = 1e-12 * std::abs(amount), infinity = std::numeric_limits<double>::infinity();
-  const double below = std::nextafter(amount - slack, -infinity),
-               above = std::nextafter(amount + slack, infinity);
-  double least = amount - slack, most = amount + slack;
-  if (sign == Sign::kLess || sign == Sign::kAtMost) least = -infinity;
-  if (sign == Sign::kMore || sign == Sign::kAtLeast) most = infinity;
-  if (sign == Sign::kLess) most = below;
-  if (sign == Sign::kMore) least = above;
-  return rows_where(column, rows, [&](size_t place) {
-    return static_cast<int>(column.amounts[place] >= least) & static_cast<int>(column.amounts[place] <= most);
-  });
-}
-
 /// "After 6" means whichever half of the day is nearer to the column's times.
 std::optional<double> time_of(const Quantity& said, const Column& column, const Language& language) {
   constexpr double kHalfADay = 12 * 60;
   // "3:45" may be the length of a song.
-  const bool is_time_of_day = column.meaning.empty() || suits(column, language);
+  const bool is_time_of_day = language.meaning_of(column.name).empty() || column.is_plain;
   const bool is_hour = said.type == Type::kAmount && said.unit.empty() &&
                        said.value == std::floor(said.value) && said.value <= 24;
   if (said.type != Type::kTime && !(is_hour && is_time_of_day)) return std::nullopt;
@@ -74,36 +34,11 @@ std::optional<double> time_of(const Quantity& said, const Column& column, const 
 
 }  // namespace
 
-RowBits Filter::rows(const Collection& collection) const {
-  const Column& column = *route.column;
-  const size_t count = route.link != nullptr ? route.link->target->rows : collection.rows;
-  const bool is_text = column.type == Type::kText;
-  RowBits own =
-      is_text ? rows_with_value(column, count, match.values) : rows_with_amount(column, count, sign, amount);
-  if (sign == Sign::kUnequal)
-    own = rows_where(column, count,
-                     [&](size_t at) {
-                       return is_text ? column.entries[at].value >= 0 : !std::isnan(column.amounts[at]);
-                     }) -
-          own;
-  if (route.link == nullptr) return own;
-  const std::vector<int32_t>& targets = route.link->targets;
-  return rows_where(*route.link, collection.rows,
-                    [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
-}
-
 const Filter* Subject::name() const {
   const auto found = std::ranges::find_if(filters, [&](const Filter& filter) {
     return filter.is_name_of(*collection) && filter.route.link == nullptr && filter.sign == Sign::kEqual;
   });
   return found != filters.end() ? &*found : nullptr;
-}
-
-std::vector<int32_t> first_rows(const RowBits& rows, size_t most) {
-  std::vector<int32_t> first;
-  for (size_t row = rows.find_first(); row != RowBits::npos && first.size() < most; row = rows.find_next(row))
-    first.push_back(static_cast<int32_t>(row));
-  return first;
 }
 
 /// How some clauses suit one collection.

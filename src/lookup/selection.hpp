@@ -1,31 +1,15 @@
 #pragma once
 
-#include <boost/dynamic_bitset.hpp>
-
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "lookup/filter.hpp"
 #include "lookup/question.hpp"
 
 // From a lookup's clauses to the rows that they mean.
 namespace polymath::lookup {
-
-using RowBits = boost::dynamic_bitset<uint64_t>;
-
-/// A clause, in terms of the catalogue.
-struct Filter {
-  Route route;
-  Sign sign = Sign::kEqual;
-  std::string said;  ///< the value
-  Match match;       ///< for text
-  double amount = 0;
-
-  bool is_name_of(const Collection& collection) const { return route.column == &collection.names(); }
-  /// Of the collection that the route starts from. A row with an empty cell never passes.
-  RowBits rows(const Collection& collection) const;
-};
 
 /// The rows that meet some clauses.
 struct Subject {
@@ -76,8 +60,5 @@ class Selector {
   const Catalogue& catalogue_;
   const Question& question_;
 };
-
-/// Up to `most`.
-std::vector<int32_t> first_rows(const RowBits& rows, size_t most);
 
 }  // namespace polymath::lookup

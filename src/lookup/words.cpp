@@ -65,6 +65,8 @@ std::vector<TextWord> words_in(std::string_view text) {
     const size_t begin = offset;
     const int32_t character = next_character(text, offset);
     if (character == '&') words.push_back({"and", {begin, offset}});
+    if (is_among(character, U"<>≤≥") && is_digit(character_at(text, offset)))
+      words.push_back({std::string(text.substr(begin, offset - begin)), {begin, offset}});
     if (!is_in_word(character)) continue;
     offset = end_of_word(text, begin);
     std::string key = key_of_word(text.substr(begin, offset - begin));

@@ -16,7 +16,8 @@ struct TextWord {
 
 using TextWords = std::span<const TextWord>;
 
-/// Runs of letters and digits. "19:15", "1,200.50", "Artist's" and "C++" are one word each, and "&" is "and".
+/// Runs of letters and digits. "19:15", "1,200.50", "Artist's" and "C++" are one word each, "&" is "and",
+/// and "<5" is two.
 std::vector<TextWord> words_in(std::string_view text);
 
 /// Their keys, with a space between them.

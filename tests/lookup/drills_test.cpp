@@ -37,6 +37,20 @@ TEST(Drills, CanBeMadeFromAnyOneKindOfKnowledge) {
     EXPECT_EQ(lookups_of(make_drills(*desk_of({file}), 200, 1)).size(), 200) << file.first;
 }
 
+TEST(Drills, NeverTeachOneColumnForAQuestionThatNamesItsRival) {
+  const auto desk = desk_of({{"huts.csv", "name,nightly price,weekly price\nAsh,20,90\nElm,30,150\n"}});
+  int64_t weekly = 0;
+  for (const Drill& drill : make_drills(*desk, 1500, 1)) {
+    const auto& [prompt, lookup] = drill.front();
+    if (prompt.find("a week ") == std::string::npos || !lookup.starts_with("show") ||
+        lookup.find("ly price") == std::string::npos)
+      continue;
+    EXPECT_THAT(lookup, HasSubstr("weekly price")) << prompt;
+    ++weekly;
+  }
+  EXPECT_GT(weekly, 2);
+}
+
 TEST(Drills, AUsersFileAddsWordingsAndItsMistakesAreNamed) {
   const Scratch scratch;
   const auto with = [&](const std::string& text) {
@@ -51,6 +65,8 @@ TEST(Drills, AUsersFileAddsWordingsAndItsMistakesAreNamed) {
               HasSubstr("mine.toml:3: the brackets"));
   EXPECT_THAT(refusal_of([&] { with("[drill.mine]\nsay = 'a'\n"); }),
               HasSubstr("the nearest known one is 'drills'"));
+  EXPECT_THAT(refusal_of([&] { with("[meanings.rig]\nheading = 'rig'\n"); }),
+              HasSubstr("mine.toml:3: unknown key 'heading'; the nearest known one is 'headings'"));
   EXPECT_THAT(refusal_of([&] {
                 make_drills(*with("[drills.mine]\nweight = 1e6\nlookup = 'read'\nsay = '{what}'\n"), 5, 1);
               }),

@@ -25,7 +25,7 @@ TEST(Lookups, StateCellsInSentences) {
   EXPECT_EQ(said("show cost | B02 + white & yacht"),
             "Sea Swift costs £40.00. Sorry, the price of Jewellery Box Express is not listed.");
   EXPECT_EQ(said("check colour = red | Tern"), "No. Tern is green.");
-  EXPECT_EQ(said("check toilet = yes | Marlowick"), "Yes. Marlowick has toilet.");
+  EXPECT_EQ(said("check toilet = yes | Marlowick"), "Yes. Marlowick has a toilet.");
   EXPECT_EQ(said("check price <= 40 | Sea Swift"), "Yes. Sea Swift costs £40.00.");
   EXPECT_EQ(said("check colour = crimson | Sea Otter"), "Sea Otter is red.");
 }
@@ -68,6 +68,11 @@ TEST(Lookups, StateNothingFalseOfUntidyCells) {
   for (const char* lookup :
        {"check gluten = yes | Ash", "check gluten free = yes | Elm", "check colour = red | Oak"})
     EXPECT_TRUE(run(*desk, lookup).abstention()) << lookup;
+}
+
+TEST(Lookups, ASignIsPartOfAValue) {
+  const auto desk = desk_of({{"wells.csv", "name,salinity\nAsh,<5\nElm,>5\nFir,<5\nOak,fresh\n"}});
+  EXPECT_EQ(run(*desk, "count salinity").wording.text(), "The wells come in 3 salinities: <5, >5 and fresh.");
 }
 
 TEST(Lookups, AnOrdinalIsOneOfTheRowsThatWereNamed) {
@@ -130,6 +135,7 @@ TEST(Lookups, SayWhyThereIsNoAnswer) {
   EXPECT_EQ(why("read", "Who won?"), Abstention::kOffTopic);
   EXPECT_EQ(why("count | canoes", "How many red canoes?"), Abstention::kNotSure);
   EXPECT_EQ(why("count | canoes", "How many canoes under 10?"), Abstention::kNotSure);
+  EXPECT_EQ(why("count | canoe", "How many canoes?"), std::nullopt);
   EXPECT_EQ(why("total price | Tern + Tern"), Abstention::kNotSure);
 }
 
