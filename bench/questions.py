@@ -6,28 +6,31 @@ The same command resumes, and prints what is finished.
 import argparse
 import json
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
-# A catalogue, and how `train` is set up for it.
-RUNS = {
-    "shop": ("shop", []),
-    "courses": ("courses", []),
-    "cottages": ("cottages", []),
-    "cheeses": ("cheeses", []),
-    "courses-360m": ("courses", ["--set", "model.base=HuggingFaceTB/SmolLM2-360M-Instruct"]),
-    "shop-weave": ("shop", ["--config", "weave"]),
+# A catalogue, and what `pack` and `train` get beside the defaults.
+RUNS: dict[str, tuple[str, list[str], list[str]]] = {
+    **{name: (name, [], []) for name in sorted({file.parent.name for file in EXAMPLES.glob("*/*.jsonl")})},
+    # So many drills take it as long as the default base takes for all.
+    "held-out-360m": ("held-out", ["--drills", "5500"], ["--set", "model.base=HuggingFaceTB/SmolLM2-360M-Instruct"]),
+    "shop-weave": ("shop", [], ["--config", "weave"]),
 }
 
 
 def sources(folder: Path) -> list[str | Path]:
     """The arguments of `pack`."""
+    if (folder / "fetch.py").exists() and not any(folder.glob("*.csv")):
+        subprocess.run([sys.executable, folder / "fetch.py"], check=True)
     words: list[str | Path] = list(folder.glob("chats.jsonl"))
     for table in sorted(folder.glob("*.csv")):
         words += ["--tables", table]
-    return [*words, "--texts", next(path for path in folder.iterdir() if path.is_dir())]
+    for pages in {page.parent for page in folder.glob("*/*.md")}:
+        words += ["--texts", pages]
+    return words
 
 
 def main() -> None:
@@ -42,10 +45,10 @@ def main() -> None:
         return subprocess.run([options.program, *words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
     for name in options.runs or RUNS:
-        catalogue, setup = RUNS[name]
-        pack, run = options.out / f"{catalogue}.h5", options.out / name
+        catalogue, packing, setup = RUNS[name]
+        pack, run = options.out / f"{name}.h5", options.out / name
         if not pack.exists():
-            polymath("pack", *sources(EXAMPLES / catalogue), "--out", pack)
+            polymath("pack", *sources(EXAMPLES / catalogue), *packing, "--out", pack)
         start = time.monotonic()
         polymath("train", "--data", pack, "--run", run, *setup)
         print(f"{name}: trained for {(time.monotonic() - start) / 60:.1f} minutes", flush=True)

@@ -49,8 +49,9 @@ ExitStatus pack_command(Arguments& arguments) {
       .optional("rows", "N", options.rows.rows, "the most that a sample retrieves from shared tables (32)")
       .optional("cells", "N", options.rows.cells, "the same for their cells (400)")
       .optional("passages", "N", options.retrieval.passages, "the most passages that a sample retrieves (3)")
-      .optional("drills", "N", options.drills,
-                "synthetic questions on the knowledge, which teach lm lookups (10000)")
+      .optional(
+          "drills", "N", options.drills,
+          "synthetic questions on the knowledge, which teach lm lookups (1000 a column, from 10000 to 14000)")
       .optional("language", "NAME|FILE.toml", options.language, "of the drills and the replies (en)")
       .parse();
   options.tokenizer = parse_tokenizer(tokenizer);

@@ -11,7 +11,8 @@
 namespace polymath::drills {
 namespace {
 
-constexpr int64_t kDefaultQuestions = 10'000;
+/// The most take a quarter of an hour to learn on two cores.
+constexpr int64_t kQuestionsAColumn = 1000, kFewestQuestions = 10'000, kMostQuestions = 14'000;
 /// One in so many is for validation, and at most one in so many from the log.
 constexpr int64_t kValidShare = 40, kLogShare = 16;
 constexpr size_t kBytesOfProse = 20'000;
@@ -44,13 +45,17 @@ std::string describe_headings(const lookup::Catalogue& catalogue) {
 }  // namespace
 
 Course::Course(std::shared_ptr<const KnowledgeStore> knowledge, Options options)
-    : options_(std::move(options)),
-      questions_(options_.questions.value_or(options_.is_published ? 0 : kDefaultQuestions)) {
+    : options_(std::move(options)) {
   if (!knowledge && (options_.questions > 0 || options_.language))
     refuse("drills are made from shared knowledge: give --tables, --triples, --texts or --infoboxes");
-  if (!knowledge || questions_ == 0) return;
+  if (!knowledge || options_.questions.value_or(options_.is_published ? 0 : 1) == 0) return;
   language_ = lookup::read_language(options_.language.value_or("en"));
   desk_ = std::make_unique<lookup::Desk>(std::move(knowledge), language_);
+  int64_t columns = 0;
+  for (const lookup::Collection& each : desk_->catalogue.collections())
+    columns += std::ssize(each.columns) - 1;
+  questions_ =
+      options_.questions.value_or(std::clamp(kQuestionsAColumn * columns, kFewestQuestions, kMostQuestions));
   log_.emplace(*desk_, questions_ / kLogShare);
 }
 

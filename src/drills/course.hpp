@@ -34,7 +34,7 @@ class Course {
   bool suits_language() const;
 
   Options options_;
-  int64_t questions_;
+  int64_t questions_ = 0;
   std::vector<std::string> language_;
   std::unique_ptr<lookup::Desk> desk_;
   std::optional<LogLessons> log_;

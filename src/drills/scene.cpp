@@ -151,7 +151,11 @@ std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
           ? 0.4
           : std::min(0.75, 0.4 + 0.1 * static_cast<double>(own->second.size()) + (key == "ask" ? 0 : 0.3));
   if (!general.empty() && !chance(share)) return expand(pick(general), scope);
-  return qualified(expand(pick(own->second), scope), topic, "qualified");
+  std::string text = expand(pick(own->second), scope);
+  // "Shorter" is about the height, where there is one, and about no duration.
+  if (!topic.is_real() && key != "ask" && !desk_.catalogue.cues().columns_for(lookup::words_in(text)).empty())
+    throw Unfit();
+  return qualified(std::move(text), topic, "qualified");
 }
 
 std::string Scene::write_lookup(std::string_view pattern) {
@@ -297,8 +301,10 @@ const Scene::Part& Scene::number_of(Role& role) {
   if (topic.meaning == "price")
     return role.number.emplace(phrase("amount", {.words = {{"number", digits}}}), digits);
   const std::string unit = topic.is_real() && chance(0.6) ? topic.route.column->unit : "";
-  return role.number.emplace(
-      language_.unit(unit) != nullptr && unit != topic.name ? digits + " " + unit : digits, digits);
+  if (language_.unit(unit) == nullptr || unit == topic.name) return role.number.emplace(digits, digits);
+  if (unit.size() <= 3 && lookup::has_digit(digits) && chance(0.5))
+    return role.number.emplace(digits + unit, digits + unit);
+  return role.number.emplace(digits + " " + pick(language_.names_of_unit(unit)), digits);
 }
 
 const Scene::Part& Scene::part(std::string_view name) {

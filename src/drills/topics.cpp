@@ -55,7 +55,7 @@ class Allotment {
       for (Topic& topic : topics) {
         const Column& column = *topic.route.column;
         if (column.is_plain != is_plain || column.meaning.empty()) continue;
-        if (!is_plain) topic.qualifiers = qualifiers_of(column);
+        if (!is_plain || column.name.find(' ') != std::string::npos) topic.qualifiers = qualifiers_of(column);
         topic.needs_qualifier = has_given(column.meaning);
         if (!topic.needs_qualifier || !topic.qualifiers.empty()) give(topic, column.meaning);
       }

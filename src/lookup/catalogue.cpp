@@ -41,8 +41,8 @@ class HeadingMatcher {
  public:
   static constexpr int kNone = 99, kLastOwn = 3;
 
-  HeadingMatcher(std::string_view words, const Language& language)
-      : language_(language), words_(words_in(words)) {
+  HeadingMatcher(std::string_view words, const Language& language, const Cues& cues)
+      : language_(language), all_(words_in(words)), words_(all_) {
     std::erase_if(
         words_, [&](const TextWord& word) { return words_.size() > 1 && language.is_in("small", word.key); });
     key_ = key_of(words);
@@ -52,6 +52,7 @@ class HeadingMatcher {
       if (meanings_.empty() && !language.meaning_of(form).empty()) meanings_ = {language.meaning_of(form)};
     }
     if (!meanings_.empty()) within_ = language.items_of(meanings_.front(), "within");
+    if (meanings_.empty()) cued_ = cues.column_for_all(words_);
   }
 
   int operator()(const Column& column) const {
@@ -61,7 +62,9 @@ class HeadingMatcher {
       return std::ranges::any_of(own, [&](std::string_view each) { return is_alike(word.key, each); });
     };
     const bool is_part = !words_.empty() && std::ranges::all_of(words_, is_held);
-    if (is_part && own.size() == words_.size()) return 1;
+    if ((is_part && own.size() == words_.size()) || runs_together(column.name, all_, language_) ||
+        (all_.size() == 1 && own.size() > 1 && runs_together(key_, words_in(column.name), language_)))
+      return 1;
     const bool means_it = std::ranges::count(meanings_, column.meaning) > 0;
     if (means_it && column.is_plain) return 2;
     // "Gluten" is not "gluten free", nor "stock" "out of stock".
@@ -71,7 +74,7 @@ class HeadingMatcher {
     };
     if (column.type == Type::kFlag && std::ranges::any_of(own, negates)) return kNone;
     if (is_part) return kLastOwn;
-    if (means_it) return kLastOwn + 1;
+    if (means_it || (column.name == cued_ && column.type != Type::kFlag)) return kLastOwn + 1;
     const auto wider = std::ranges::find(within_, column.meaning);
     return wider != within_.end() ? kLastOwn + 2 + static_cast<int>(wider - within_.begin()) : kNone;
   }
@@ -85,8 +88,9 @@ class HeadingMatcher {
   }
 
   const Language& language_;
-  std::vector<TextWord> words_;
+  std::vector<TextWord> all_, words_;  ///< with small words, and without
   std::string key_;
+  std::string_view cued_;
   std::vector<std::string_view> meanings_;
   std::vector<std::string_view>
       within_;  ///< the meanings whose cells hold it, as an address holds a postcode
@@ -199,7 +203,7 @@ void Catalogue::link(Column& column, const Collection& own, const Collection& ta
     // People ask for the village, and not for its id.
     if (key != &target.names() && says_so) {
       column.name = target.noun;
-      find_meaning(column, store_, language_);
+      find_meaning(column, own, store_, language_);
     }
     if (column.meaning.empty() && own.is_table()) column.meaning = language_.meaning_of(target.noun);
     return;
@@ -214,7 +218,7 @@ std::vector<Catalogue::Holder> Catalogue::holders_of(int32_t value) const {
 
 std::vector<Route> Catalogue::routes(const Collection& collection, std::string_view words,
                                      std::string_view link) const {
-  const HeadingMatcher distance(words, language_);
+  const HeadingMatcher distance(words, language_, *cues_);
   std::vector<Route> best;
   int least = 2 * HeadingMatcher::kNone;
   const auto consider = [&](const Collection& own, const Column* through) {

@@ -113,8 +113,10 @@ bool read_flags(Column& column, const KnowledgeStore& store, const Language& lan
   }
   // Ones and zeros alone are counts in a short column, or in one of "bathrooms" or "stock".
   constexpr size_t kFewestBits = 12;
-  if (!has_word && (flags.size() < kFewestBits || language.singular(column.name) != column.name ||
-                    (column.is_plain && !suits(Type::kFlag, column.meaning, language))))
+  if (!has_word && !language.is_in("flag_openings", column.opening) &&
+      (!column.opening.empty() || flags.size() < kFewestBits ||
+       language.singular(column.name) != column.name ||
+       (column.is_plain && !suits(Type::kFlag, column.meaning, language))))
     return false;
   column.type = Type::kFlag;
   column.amounts = std::move(flags);
@@ -223,7 +225,6 @@ void read_cells(Column& column, const KnowledgeStore& store, const Language& lan
   if (!read_flags(column, store, language) && !is_label(column, language))
     read_quantities(column, store, language);
   if (column.type != Type::kAmount) read_heading(column, language, /*may_have_unit=*/false);
-  find_meaning(column, store, language);
 }
 
 }  // namespace
@@ -242,6 +243,11 @@ bool suits(Type type, std::string_view meaning, const Language& language) {
   if (!language.of_meaning(meaning, "is_label").empty()) return type == Type::kText;
   const std::vector<std::string_view> types = language.items_of(meaning, "types");
   return types.empty() ? type != Type::kFlag : std::ranges::count(types, name_of(type)) > 0;
+}
+
+bool is_usual(Type type, std::string_view meaning, const Language& language) {
+  const std::vector<std::string_view> types = language.items_of(meaning, "types");
+  return types.empty() || types.front() == name_of(type);
 }
 
 std::string_view name_of(Type type) {
@@ -270,6 +276,9 @@ std::vector<Collection> collect(const KnowledgeStore& store, const Language& lan
     if (collection.is_table()) collection.name_column = find_names(collection, store, language);
     for (Column& column : collection.columns) {
       if (&column != &collection.names()) read_cells(column, store, language);
+    }
+    for (Column& column : collection.columns) {
+      if (&column != &collection.names()) find_meaning(column, collection, store, language);
     }
     name_rows(collection, language);
   }

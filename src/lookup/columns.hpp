@@ -31,6 +31,7 @@ struct Column {
 
   std::string heading;
   std::string name;       ///< as a sentence has it: "start time"
+  std::string opening;    ///< what the name leaves out: "has" or "number of"
   std::string meaning;    ///< one of the language's, or empty
   bool is_plain = false;  ///< whether the name says no more than that: "fee", and not "cleaning fee"
   std::string unit;       ///< of its amounts
@@ -64,6 +65,8 @@ bool is_label(const Column& column, const Language& language);
 bool is_unknown(std::string_view cell, const Language& language);
 /// Whether a meaning's words are for cells of that type.
 bool suits(Type type, std::string_view meaning, const Language& language);
+/// Whether it is the first of those.
+bool is_usual(Type type, std::string_view meaning, const Language& language);
 std::string_view name_of(Type type);
 
 /// With their columns' types and meanings, but no values or links yet. The largest comes first, and the

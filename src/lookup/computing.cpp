@@ -14,11 +14,19 @@ constexpr size_t kMostNames = 10;
 
 /// Calls `visit(entry, amount)` on each of the rows' cells that is one.
 void for_each_amount(const Column& column, const RowBits& rows, auto visit) {
-  for (size_t place = 0; place < column.entries.size(); ++place) {
-    const Column::Entry& entry = column.entries[place];
-    const bool is_repeat = column.has_several && place > 0 && column.entries[place - 1].row == entry.row;
-    if (rows[entry.row] && !is_repeat && !std::isnan(column.amounts[place]))
-      visit(entry, column.amounts[place]);
+  // Whether a row is among them is too random to branch on, so their places are gathered first.
+  std::array<size_t, 1024> places{};
+  for (size_t first = 0; first < column.entries.size(); first += places.size()) {
+    size_t found = 0;
+    for (size_t place = first; place < std::min(first + places.size(), column.entries.size()); ++place) {
+      places[found] = place;
+      found += static_cast<size_t>(rows[column.entries[place].row]);
+    }
+    for (const size_t place : std::span(places).first(found)) {
+      const Column::Entry& entry = column.entries[place];
+      const bool is_repeat = column.has_several && place > 0 && column.entries[place - 1].row == entry.row;
+      if (!is_repeat && !std::isnan(column.amounts[place])) visit(entry, column.amounts[place]);
+    }
   }
 }
 
@@ -194,7 +202,15 @@ void Execution::find_extreme(const Step& step) {
   if (!range || column == nullptr) return;
   const auto& [collection, filters, rows] = range->subject;
   if (rows.count() == 1 && range->subject.name() != nullptr && !range->subject.name()->match.is_partial) {
-    decline(Abstention::kNotSure, "not_sure");
+    // "The top speed of X" is a cell, but "X or Y?" has lost one of its rows.
+    const auto compares = [&](const TextWord& word) {
+      return catalogue_.language().is_in("comparing", word.key);
+    };
+    if (std::ranges::any_of(question_.last().words, compares)) {
+      decline(Abstention::kNotSure, "not_sure");
+    } else {
+      tell(*collection, first_rows(rows, 1)[0], step.asked);
+    }
     return;
   }
   const double direction = step.verb == Verb::kLowest ? 1 : -1;

@@ -15,6 +15,8 @@ class Cues {
 
   /// The names of the few columns that the words point to, in the order said.
   std::vector<std::string_view> columns_for(TextWords words) const;
+  /// The name of the one column that each of the words points to, if there is one.
+  std::string_view column_for_all(TextWords words) const;
 
  private:
   using Names = std::vector<std::string_view>;
@@ -22,6 +24,8 @@ class Cues {
 
   void add(const Column& column, const Collection& main);
   Names columns_for(const std::string& word) const;
+  /// Of the first word, and of the phrases that it begins.
+  Names columns_at(TextWords words) const;
 
   const Language& language_;
   Index by_word_, by_stem_;

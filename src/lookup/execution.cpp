@@ -264,16 +264,13 @@ void Execution::check(const Collection& collection, int32_t row, const Clauses& 
       tell(collection, row, asked);
       return;
     }
-    Filter opposite = *filter;
-    opposite.sign = filter->sign == Sign::kUnequal ? Sign::kEqual : Sign::kUnequal;
-    Filter same = *filter;
-    same.sign = filter->sign == Sign::kUnequal ? Sign::kUnequal : Sign::kEqual;
     routes.push_back(filter->route);
-    if (!same.rows(collection)[row] && !opposite.rows(collection)[row]) {
+    const std::optional<bool> passes = filter->passes(row);
+    if (!passes) {
       tell(collection, row, routes);
       return;
     }
-    holds = holds && filter->rows(collection)[row];
+    holds = holds && *passes;
   }
   const Wording before = std::exchange(reply_.wording, {});
   tell(collection, row, routes);

@@ -1,5 +1,6 @@
 #include "lookup/filter.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -30,7 +31,8 @@ RowBits rows_with_value(const Column& column, size_t rows, const std::vector<int
   });
 }
 
-RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double amount) {
+/// The amounts that pass, from the least to the most. Those that are unequal are all but these.
+std::pair<double, double> bounds_of(Sign sign, double amount) {
   // A change of unit leaves rounding.
   const double slack = 1e-12 * std::abs(amount), infinity = std::numeric_limits<double>::infinity();
   const double below = std::nextafter(amount - slack, -infinity),
@@ -40,9 +42,18 @@ RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double am
   if (sign == Sign::kMore || sign == Sign::kAtLeast) most = infinity;
   if (sign == Sign::kLess) most = below;
   if (sign == Sign::kMore) least = above;
+  return {least, most};
+}
+
+RowBits rows_with_amount(const Column& column, size_t rows, std::pair<double, double> bounds) {
   return rows_where(column, rows, [&](size_t place) {
-    return static_cast<int>(column.amounts[place] >= least) & static_cast<int>(column.amounts[place] <= most);
+    return static_cast<int>(column.amounts[place] >= bounds.first) &
+           static_cast<int>(column.amounts[place] <= bounds.second);
   });
+}
+
+bool is_filled(const Column& column, size_t place) {
+  return column.type == Type::kText ? column.entries[place].value >= 0 : !std::isnan(column.amounts[place]);
 }
 
 }  // namespace
@@ -50,19 +61,37 @@ RowBits rows_with_amount(const Column& column, size_t rows, Sign sign, double am
 RowBits Filter::rows(const Collection& collection) const {
   const Column& column = *route.column;
   const size_t count = route.link != nullptr ? route.link->target->rows : collection.rows;
-  const bool is_text = column.type == Type::kText;
-  RowBits own =
-      is_text ? rows_with_value(column, count, match.values) : rows_with_amount(column, count, sign, amount);
+  RowBits own = column.type == Type::kText ? rows_with_value(column, count, match.values)
+                                           : rows_with_amount(column, count, bounds_of(sign, amount));
   if (sign == Sign::kUnequal)
-    own = rows_where(column, count,
-                     [&](size_t at) {
-                       return is_text ? column.entries[at].value >= 0 : !std::isnan(column.amounts[at]);
-                     }) -
-          own;
+    own = rows_where(column, count, [&](size_t at) { return is_filled(column, at); }) - own;
   if (route.link == nullptr) return own;
   const std::vector<int32_t>& targets = route.link->targets;
   return rows_where(*route.link, collection.rows,
                     [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
+}
+
+std::optional<bool> Filter::passes(int32_t row) const {
+  std::optional<bool> verdict;
+  if (route.link != nullptr) {
+    const Filter beyond{{route.column}, sign, said, match, amount};
+    for (const Column::Entry& entry : route.link->of(row)) {
+      const int32_t target = route.link->targets[route.link->place_of(entry)];
+      if (const auto own = target >= 0 ? beyond.passes(target) : std::nullopt)
+        verdict = *own || verdict.value_or(false);
+    }
+    return verdict;
+  }
+  const Column& column = *route.column;
+  const auto [least, most] = bounds_of(sign, amount);
+  for (const Column::Entry& entry : column.of(row)) {
+    const size_t place = column.place_of(entry);
+    if (!is_filled(column, place)) continue;
+    verdict = verdict.value_or(false) ||
+              (column.type == Type::kText ? std::ranges::binary_search(match.values, entry.value)
+                                          : column.amounts[place] >= least && column.amounts[place] <= most);
+  }
+  return verdict && sign == Sign::kUnequal ? !*verdict : verdict;
 }
 
 std::vector<int32_t> first_rows(const RowBits& rows, size_t most) {

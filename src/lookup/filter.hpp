@@ -20,6 +20,8 @@ struct Filter {
   bool is_name_of(const Collection& collection) const { return route.column == &collection.names(); }
   /// Of the collection that the route starts from. A row with an empty cell never passes.
   RowBits rows(const Collection& collection) const;
+  /// The same for one row. Empty if its cell is.
+  std::optional<bool> passes(int32_t row) const;
 };
 
 /// Up to `most`.

@@ -32,9 +32,57 @@ std::string take_sign(std::string& heading) {
   return "";
 }
 
-/// What its amounts measure: one of the language's dimensions, "money" or "year". Empty if that is not known.
+bool is_a_unit(std::string_view key, const Language& language) {
+  return language.unit(key) != nullptr || is_currency(key);
+}
+
+/// A slash is "per" after money or before a unit: "£/night" and "rent/week".
+std::vector<TextWord> words_with_per(std::string_view heading, bool is_money, const Language& language) {
+  std::vector<TextWord> words = words_of_heading(heading, language);
+  const auto after =
+      std::ssize(words_of_heading(heading.substr(std::min(heading.rfind('/'), heading.size())), language));
+  if (after > 0 &&
+      (is_money || (std::ssize(words) > after && (is_a_unit(words.back().key, language) ||
+                                                  is_a_unit(language.plural(words.back().key), language)))))
+    words.insert(words.end() - after, {language.line("replies.per")});
+  return words;
+}
+
+/// The "kg" of "weight in kg", but not that of "price per kg".
+std::string take_unit(std::vector<TextWord>& words, const Language& language) {
+  if (words.empty() || !is_a_unit(words.back().key, language) ||
+      std::ranges::count(words, language.line("replies.per"), &TextWord::key) > 0 ||
+      (words.size() > 1 && !language.meanings_of(key_of(words)).empty()))
+    return "";
+  std::string unit = words.back().key;
+  if (words.size() > 1) words.pop_back();
+  if (words.size() > 1 && language.is_in("small", words.back().key)) words.pop_back();
+  return unit;
+}
+
+std::string take_opening(std::vector<TextWord>& words, const Language& language) {
+  // "Case included" is "has case".
+  if (words.size() > 1 && language.is_in("flag_endings", words.back().key) &&
+      language.meanings_of(key_of(words)).empty()) {
+    words.pop_back();
+    return std::string(language.items("words.flag_openings").back());
+  }
+  for (const ptrdiff_t length : {2, 1}) {
+    std::string opening = std::ssize(words) > length ? key_of(std::span(words).first(length)) : "";
+    if (!language.is_in("flag_openings", opening) && !language.is_in("count_openings", opening)) continue;
+    words.erase(words.begin(), words.begin() + length);
+    return opening;
+  }
+  return "";
+}
+
+/// What its amounts measure: one of the language's dimensions, "money", "share" or "year". Empty if that is
+/// not known.
 std::string_view dimension_of(const Column& column, const Language& language) {
   if (column.type != Type::kAmount) return "";
+  // Pounds are a weight or a price.
+  if (is_currency(column.heading_unit) && language.unit(key_of(column.heading_unit)) != nullptr) return "";
+  if (column.heading_unit == "%" || column.unit == "%") return "share";
   if (const Language::Unit* unit = language.unit(key_of(column.unit))) return unit->dimension;
   const std::vector<std::string_view> unit = split_on_blanks(column.unit);
   if (is_currency(column.heading_unit) || (!unit.empty() && is_currency(unit[0]))) return "money";
@@ -49,14 +97,17 @@ class MeaningFinder {
   MeaningFinder(const Column& column, const Language& language)
       : column_(column), language_(language), dimension_(dimension_of(column, language)) {}
 
-  /// Of the meanings that have this heading, the first whose words would fit the cells.
+  /// Of the meanings that have this heading, the one whose words best fit the cells.
   std::string_view by_heading(std::string_view key) const {
-    for (const std::string& form : {std::string(key), language_.singular(key)}) {
-      for (const std::string& meaning : language_.meanings_of(form)) {
-        if (fits(meaning)) return meaning;
-      }
+    const Language::Lines meanings = language_.meanings_of(
+        language_.meanings_of(key).empty() ? language_.singular(key) : std::string(key));
+    std::string_view best;
+    for (const std::string& meaning : meanings | std::views::reverse) {
+      if (fits(meaning) && (best.empty() || is_usual(column_.type, meaning, language_) ||
+                            !is_usual(column_.type, best, language_)))
+        best = meaning;
     }
-    return {};
+    return best;
   }
 
   /// The longest run of words comes first, then the last, and a vague one such as "type" after all.
@@ -65,8 +116,11 @@ class MeaningFinder {
       for (size_t length = words.size(); length > 0; --length) {
         for (size_t first = words.size() - length + 1; first-- > 0;) {
           const std::string key = fmt::to_string(fmt::join(words.subspan(first, length), " "));
-          if (language_.is_in("vague_headings", key) == is_vague && !by_heading(key).empty())
-            return by_heading(key);
+          const std::string_view meaning = by_heading(key);
+          // A "birth rate" is no price, unless it is in money.
+          if (language_.is_in("vague_headings", key) == is_vague && !meaning.empty() &&
+              (!is_vague || !dimension_.empty() || language_.items_of(meaning, "stands_for").empty()))
+            return meaning;
         }
       }
     }
@@ -77,7 +131,10 @@ class MeaningFinder {
     std::set<std::string_view> found;
     for (const std::string& meaning : language_.parts_of("meanings")) {
       const auto is_meant = [&](std::string_view heading) {
-        return heading.find(' ') == std::string_view::npos && abbreviates(word, heading, language_);
+        // "Port" is not short for "portion", but "port." may be.
+        return heading.find(' ') == std::string_view::npos &&
+               (!heading.starts_with(word) || column_.heading.ends_with('.')) &&
+               abbreviates(word, heading, language_);
       };
       if (std::ranges::any_of(language_.items_of(meaning, "headings"), is_meant) && fits(meaning))
         found.insert(meaning);
@@ -85,7 +142,12 @@ class MeaningFinder {
     return found.size() == 1 ? *found.begin() : std::string_view();
   }
 
-  std::string_view by_cells(const KnowledgeStore& store) const {
+  std::string_view by_cells(const Collection& own, const KnowledgeStore& store) const {
+    // One mass is the thing's weight, and several are its ingredients.
+    const auto is_alike = [&](const Column& other) { return dimension_of(other, language_) == dimension_; };
+    const bool unit_tells =
+        !dimension_.empty() && (language_.is_in("rates", split_on_blanks(column_.name)[0]) ||
+                                std::ranges::count_if(own.columns, is_alike) == 1);
     std::vector<std::string> cells;
     for (const Column::Entry& entry : column_.entries | std::views::take(kCellsSampled))
       cells.push_back(key_of(store.strings[entry.text]));
@@ -95,7 +157,8 @@ class MeaningFinder {
       const auto is_listed = [&](const std::string& cell) { return std::ranges::count(values, cell) > 0; };
       const bool has_its_values = !values.empty() && cells.size() > 2 &&
                                   3 * std::ranges::count_if(cells, is_listed) >= 2 * std::ssize(cells);
-      const bool has_its_unit = std::ranges::count(language_.items_of(meaning, "stands_for"), dimension_) > 0;
+      const bool has_its_unit =
+          unit_tells && std::ranges::count(language_.items_of(meaning, "stands_for"), dimension_) > 0;
       if ((has_its_values || has_its_unit) && fits(meaning)) return meaning;
     }
     return {};
@@ -146,37 +209,21 @@ std::vector<TextWord> words_of_heading(std::string_view heading, const Language&
 void read_heading(Column& column, const Language& language, bool may_have_unit) {
   std::string heading = column.heading;
   std::string& unit = column.heading_unit = take_sign(heading);
-  const std::string& per = language.line("replies.per");
-  const auto is_a_unit = [&](std::string_view key) {
-    return language.unit(key) != nullptr || is_currency(key);
-  };
+  // The "m" of "£m" is no length.
+  bool is_scaled = false;
+  for (size_t offset = 0; offset < heading.size();)
+    is_scaled = u_charType(next_character(heading, offset)) == U_CURRENCY_SYMBOL || is_scaled;
   const size_t bracket = std::min(heading.find_first_of("([", 1), heading.size());
   const auto inside = split_on(std::string_view(heading).substr(bracket), "()[]");
   const std::string note = inside.empty() ? "" : key_of(inside[0]);
-  const bool notes_unit = !inside.empty() && unit.empty() && is_a_unit(note);
+  const bool notes_unit = unit.empty() && !is_scaled && is_a_unit(note, language);
   if (notes_unit) unit = inside[0];
   if (notes_unit || language.is_in("idle_notes", note)) heading.resize(bracket);
 
-  std::vector<TextWord> words = words_of_heading(heading, language);
-  if (const size_t slash = heading.rfind('/'); slash != std::string::npos) {
-    const size_t after = words_of_heading(heading.substr(slash), language).size();
-    if (after > 0 &&
-        (is_currency(unit) || (words.size() > after && is_a_unit(language.plural(words.back().key))) ||
-         (words.size() > after && is_a_unit(words.back().key))))
-      words.insert(words.end() - static_cast<ptrdiff_t>(after), {per});
-  }
-  if (may_have_unit && unit.empty() && !words.empty() && is_a_unit(words.back().key) &&
-      std::ranges::count(words, per, &TextWord::key) == 0 &&
-      (words.size() == 1 || language.meanings_of(key_of(words)).empty())) {
-    unit = words.back().key;
-    if (words.size() > 1) words.pop_back();
-    if (words.size() > 1 && language.is_in("small", words.back().key)) words.pop_back();
-  }
-  for (const size_t length : {2, 1}) {
-    if (words.size() > length && language.is_in("idle_openings", key_of(std::span(words).first(length))))
-      words.erase(words.begin(), words.begin() + static_cast<ptrdiff_t>(length));
-  }
-  if (words.empty() || words[0].key == per)
+  std::vector<TextWord> words = words_with_per(heading, is_currency(unit), language);
+  if (may_have_unit && unit.empty() && !is_scaled) unit = take_unit(words, language);
+  column.opening = take_opening(words, language);
+  if (words.empty() || words[0].key == language.line("replies.per"))
     words.insert(words.begin(), {language.line(is_currency(unit) ? "replies.money" : "replies.column")});
   column.name = key_of(words);
 }
@@ -187,19 +234,16 @@ void guess_meaning(Column& column, const Language& language) {
   if (column.meaning.empty()) column.meaning = language.meaning_of(head_of(column.name, language).back());
 }
 
-void find_meaning(Column& column, const KnowledgeStore& store, const Language& language) {
+void find_meaning(Column& column, const Collection& own, const KnowledgeStore& store,
+                  const Language& language) {
   const MeaningFinder finder(column, language);
   const std::vector<std::string_view> head = head_of(column.name, language);
-  const auto negates = [&](std::string_view word) {
-    return language.is_in("negations", word) || language.is_in("negations_after", word);
-  };
   std::string_view meaning = finder.by_heading(column.name);
   column.is_plain = !meaning.empty();
-  // The questions about pets are not those about "no pets".
-  if (meaning.empty() && (column.type != Type::kFlag || std::ranges::none_of(head, negates)))
-    meaning = finder.by_words(head);
+  // A yes under "smoking ban" is a no under "smoking".
+  if (meaning.empty() && column.type != Type::kFlag) meaning = finder.by_words(head);
   if (meaning.empty()) meaning = finder.by_abbreviation(head.back());
-  column.meaning = meaning.empty() ? finder.by_cells(store) : meaning;
+  column.meaning = meaning.empty() ? finder.by_cells(own, store) : meaning;
 
   // A sentence needs "deposit" for "dep", and "weekly price" for "weekly".
   if (language.is_in("rates", column.name) && dimension_of(column, language) == "money")
@@ -209,12 +253,24 @@ void find_meaning(Column& column, const KnowledgeStore& store, const Language& l
   }
 }
 
+bool runs_together(std::string_view brief, TextWords words, const Language& language) {
+  std::string whole, initials;
+  for (const TextWord& word : words) {
+    whole += word.key;
+    initials += word.key.front();
+  }
+  return words.size() > 1 && (brief == whole || (brief == initials && !language.is_known(brief) &&
+                                                 !language.is_in("small", words.front().key) &&
+                                                 !language.is_in("small", words.back().key)));
+}
+
 bool abbreviates(std::string_view brief, std::string_view word, const Language& language) {
-  constexpr size_t kShortest = 3;
+  constexpr size_t kShortest = 3, kLongWord = 7;
   if (brief.size() < kShortest || word.size() <= brief.size() || brief[0] != word[0] || has_digit(brief) ||
       language.is_known(brief))
     return false;
-  if (word.starts_with(brief)) return brief.size() > kShortest && word.size() > brief.size() + 2;
+  if (word.starts_with(brief))
+    return word.size() >= (brief.size() > kShortest ? brief.size() + 3 : kLongWord);
   size_t matched = 0;
   for (const char letter : word) matched += matched < brief.size() && letter == brief[matched] ? 1 : 0;
   return matched == brief.size() && std::ranges::none_of(brief.substr(1), [&](char letter) {

@@ -13,9 +13,13 @@ void read_heading(Column& column, const Language& language, bool may_have_unit);
 
 /// Sets its meaning by its name's end alone, which is enough to tell codes from amounts.
 void guess_meaning(Column& column, const Language& language);
-/// Once its type is known: by its name, else by some words of that, else by its unit or its cells.
-void find_meaning(Column& column, const KnowledgeStore& store, const Language& language);
+/// Once the types of its collection are known: by its name, else by some words of that, else by its unit or
+/// its cells.
+void find_meaning(Column& column, const Collection& own, const KnowledgeStore& store,
+                  const Language& language);
 
+/// Whether one word stands for several: "goto" for "go to", or "fl" for "focal length".
+bool runs_together(std::string_view brief, TextWords words, const Language& language);
 /// Whether a word that the language does not know is short for another, as "sprd" is for "spread".
 bool abbreviates(std::string_view brief, std::string_view word, const Language& language);
 

@@ -239,7 +239,7 @@ std::string Language::stem(std::string_view key) const {
       key.remove_suffix(last = suffix.size());
   }
   // "Bigger" is "big", but "carry" is not "car".
-  if (last > 1 && key.size() > kShortestStem && key.back() == key[key.size() - 2]) key.remove_suffix(1);
+  if (last != 1 && key.size() > kShortestStem && key.back() == key[key.size() - 2]) key.remove_suffix(1);
   return std::string(key);
 }
 

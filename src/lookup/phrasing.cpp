@@ -96,8 +96,12 @@ Wording Phrasing::value(const Collection& collection, const Column& column, int3
 }
 
 std::optional<std::string_view> Phrasing::pattern(const Column& column, std::string_view key) const {
-  const auto lines = catalogue_.language().of_meaning(column.meaning, key);
-  if (!column.is_plain || lines.empty() || catalogue_.language().is_in("vague_headings", column.name))
+  const Language& language = catalogue_.language();
+  const auto lines = language.of_meaning(column.meaning, key);
+  // "Has pets" is not "allows pets", and "hours" of "9-5" are not how long it lasts.
+  if (!column.is_plain || lines.empty() || !column.opening.empty() ||
+      language.is_in("vague_headings", column.name) ||
+      (!is_usual(column.type, column.meaning, language) && column.name != language.name_of(column.meaning)))
     return std::nullopt;
   return lines.back();
 }
@@ -126,8 +130,12 @@ std::optional<Wording> Phrasing::predicate(const Collection& collection, const C
   const Column::Entry& entry = column.of(row).front();
   const bool is_yes = column.amounts[column.place_of(entry)] > 0;
   const auto says = pattern(column, is_yes ? "says_yes" : "says_no");
-  const bool is_state = is_adjective(words.back()) || language.is_in("states", words[0]) ||
-                        (words.size() > 1 && is_adjective(words[0]) && language.is_in("small", words[1]));
+  // "On sale" and "open to visitors" are states, and "on ride photo" is a thing.
+  const bool leads_state = language.is_in("small", words[0]) ? words.size() == 2
+                                                             : is_adjective(words[0]) && words.size() > 1 &&
+                                                                   language.is_in("small", words[1]);
+  const bool is_state = !column.opening.empty() ? language.is_in("states", column.opening)
+                                                : leads_state || is_adjective(words.back());
   const bool is_counted = !is_state && language.is_in("counted", words.back());
   const Wording claim =
       says ? Wording(std::string(*says))

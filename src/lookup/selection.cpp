@@ -17,7 +17,7 @@ constexpr int32_t kOtherRole = 2, kThroughLink = 2, kNoColumn = 20, kNoRows = 10
 std::optional<double> time_of(const Quantity& said, const Column& column, const Language& language) {
   constexpr double kHalfADay = 12 * 60;
   // "3:45" may be the length of a song.
-  const bool is_time_of_day = language.meaning_of(column.name).empty() || column.is_plain;
+  const bool is_time_of_day = language.items_of(column.meaning, "measures").empty();
   const bool is_hour = said.type == Type::kAmount && said.unit.empty() &&
                        said.value == std::floor(said.value) && said.value <= 24;
   if (said.type != Type::kTime && !(is_hour && is_time_of_day)) return std::nullopt;

@@ -50,19 +50,32 @@ TEST(Headings, OfSeveralMeaningsTakeTheOneThatFitsTheCells) {
   EXPECT_EQ(reading_of("Length", "90 min;2 h"), "length/duration*");
   EXPECT_EQ(reading_of("Length", "90 cm;2 m"), "length/length*");
   EXPECT_EQ(reading_of("Order number", "1001;1002;1003"), "order number/code");
-  EXPECT_EQ(reading_of("No pets", "yes;no"), "no pets/");
+  EXPECT_EQ(reading_of("Days", "Mon-Fri;Sat"), "days/day*");
+  EXPECT_EQ(reading_of("Weight (pounds)", "1;2"), "weight/weight*");
+  EXPECT_EQ(reading_of("Revenue ($m)", "1;2"), "revenue m/takings");
+  EXPECT_EQ(reading_of("Birth rate", "1;2"), "birth rate/");
+  EXPECT_EQ(reading_of("Smoking ban", "yes;no"), "smoking ban/");
+  EXPECT_EQ(reading_of("Port", "Eel Quay;Northwick"), "port/");
 }
 
 TEST(Headings, ReadAsSentences) {
   const auto text = [](std::string_view lookup) { return run(trailers(), lookup).wording.text(); };
-  EXPECT_EQ(text("show cost | Oakum Mule"), "The day rate of Mule is £20. The weekly price of Mule is £90.");
+  EXPECT_EQ(text("show cost | Oakum Mule"), "The day rate of Mule is £20.");
+  EXPECT_EQ(text("show weekly | Mule"), "The weekly price of Mule is £90.");
   EXPECT_EQ(text("show stowed in | Ox"), "Ox is stowed in Yard.");
   EXPECT_EQ(text("check ok for boats = yes | Ant"), "No. Ant is not ok for boats.");
   EXPECT_EQ(text("total day rate | Ox + Ant"), "The total day rate of Ox and Ant is £50.");
   EXPECT_EQ(text("count | trailers"), "There are 3 trailers.");
   EXPECT_THAT(
       text("show ? | Ox"),
-      testing::StartsWith(R"(Sorry, I could not find that about Ox. You could ask for "day rate", )"));
+      testing::StartsWith(R"(Sorry, I could not find that about Ox. You could ask for "weekly price", )"));
+}
+
+TEST(Headings, ThatCouldMeanSomethingElseAreStatedInTheirOwnWords) {
+  const auto desk = desk_of(
+      {{"clubs.csv", "name,has_pets,No of places,Hours,is_new\nAsh,yes,30,9-5,1\nElm,no,20,8-4,0\n"}});
+  EXPECT_EQ(run(*desk, "show pets & new & places & hours | Ash").wording.text(),
+            "Ash has pets and is new. Ash has 30 places. The hours of Ash are 9-5.");
 }
 
 TEST(Headings, OnesAndZerosAreYesAndNoUnlessTheyCountSomething) {
@@ -73,6 +86,14 @@ TEST(Headings, OnesAndZerosAreYesAndNoUnlessTheyCountSomething) {
             "Hut 1x is heated. Hut 1x has 1 bathroom.");
 }
 
+TEST(Headings, AreFoundByTheWordsThatTheyRunTogether) {
+  const auto desk =
+      desk_of({{"lenses.csv", "name,FL (mm),Max mag,GoTo,Case incl.\nAsh,50,2,Y,N\nElm,90,3,N,Y\n"}});
+  EXPECT_EQ(notes_on(*desk, "focal length, magnification and goto?"), "(fl?; max mag?; go to?)");
+  EXPECT_EQ(run(*desk, "show focal length & magnification & goto & case | Ash").wording.text(),
+            "Ash has go to and does not have a case. The fl of Ash is 50 mm. The max mag of Ash is 2.");
+}
+
 TEST(Cues, PointToColumnsByAnyFormOfTheirWords) {
   EXPECT_EQ(notes_on(trailers(), "What can the Ox carry?"), "(name: Ox; max load?)");
   EXPECT_EQ(notes_on(trailers(), "Which carries most?"), "(max load?)");
@@ -80,6 +101,8 @@ TEST(Cues, PointToColumnsByAnyFormOfTheirWords) {
   EXPECT_EQ(notes_on(trailers(), "What girth?"), "(grt?)");
   EXPECT_EQ(notes_on(trailers(), "What does it cost?"), "(day rate?; weekly price?)");
   EXPECT_EQ(notes_on(trailers(), "What does a week cost?"), "(weekly price?)");
+  EXPECT_EQ(run(trailers(), "show haulage | Ox").abstention(), Abstention::kNoSuchColumn);
+  EXPECT_EQ(run(trailers(), "show carrying weight | Ox").wording.text(), "The max load of Ox is 900 kg.");
   EXPECT_EQ(notes_on(trailers(), "Is my car any good?"), "Lookup:");
 }
 

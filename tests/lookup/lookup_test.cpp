@@ -40,6 +40,8 @@ TEST(Lookups, Compute) {
   EXPECT_EQ(said("total price | Tern + Sea Swift"), "The total price of Sea Swift and Tern is £52.50.");
   EXPECT_THAT(said("difference price | Tern + Sea Swift"), HasSubstr("is £27.50."));
   EXPECT_THAT(said("average weight | canoes"), HasSubstr("is 19 kg."));
+  EXPECT_EQ(said("highest weight | Tern", "The most that Tern weighs?"), "Tern weighs 20 kg.");
+  EXPECT_EQ(why("highest weight | Tern", "Is Tern heavier than a gull?"), Abstention::kNotSure);
   EXPECT_THAT(said("count colour | canoes"), HasSubstr("2 colours: red and green"));
 }
 
@@ -204,7 +206,7 @@ TEST(Lookups, TheGrammarAllowsEachBeginningAndOnlyWordsThatWereSaid) {
 
 TEST(Lookups, AgreeWithAPlainScanOfRandomTables) {
   constexpr std::array kColours = {"red", "green", "blue"};
-  constexpr std::array kSigns = {"<", "<=", ">", ">=", "=", "!="};
+  constexpr std::array kSigns = {"=", "!=", "<", "<=", ">", ">="};
   Random random(1);
   for (int round = 0; round < 10; ++round) {
     std::vector<std::pair<int64_t, int64_t>> rows;  // a colour and a price, or -1 for an empty cell
@@ -219,10 +221,17 @@ TEST(Lookups, AgreeWithAPlainScanOfRandomTables) {
       const int64_t wanted = random.below(3), limit = random.below(20), sign = random.below(6);
       std::vector<int64_t> prices;
       for (const auto& [colour, price] : rows) {
-        const std::array passes = {price<limit, price <= limit, price> limit, price >= limit, price == limit,
-                                   price != limit};
+        const std::array passes = {price == limit, price != limit,  (price < limit),
+                                   price <= limit, (price > limit), price >= limit};
         if (colour == wanted && price >= 0 && passes.at(sign)) prices.push_back(price);
       }
+      const auto filter = std::get<Filter>(
+          Selector(desk->catalogue, {desk->catalogue, std::array{Question::Utterance{true, "?"}}})
+              .compare(desk->catalogue.collections()[0],
+                       {"price", "", static_cast<Sign>(1 + sign), std::to_string(limit)}));
+      const RowBits passing = filter.rows(desk->catalogue.collections()[0]);
+      for (int32_t row = 0; row < count_of(rows); ++row)
+        EXPECT_EQ(filter.passes(row), rows[row].second < 0 ? std::nullopt : std::optional(passing[row]));
       const std::string subject =
           fmt::format(" | {} & price {} {}", kColours.at(wanted), kSigns.at(sign), limit);
       const Reply count = run(*desk, "count" + subject);
