@@ -134,6 +134,19 @@ std::optional<std::string> Scene::odd_question(Role& role, Scope scope) {
   return expand(pick(language_.lines("types.amount.ask_plural")), scope);
 }
 
+// "How long does it last?" is about a duration, where there is one, and so teaches nothing about a lifespan.
+bool Scene::suits_real_column(std::string_view text, const Topic& lacking) const {
+  const std::vector<lookup::TextWord> words = lookup::words_in(text);
+  const lookup::Cues& cues = desk_.catalogue.cues();
+  const auto sets_it_apart = [&](const lookup::TextWord& word) {
+    const auto is_it = [&](std::string_view own) { return language_.stem(own) == language_.stem(word.key); };
+    return cues.columns_for({&word, 1}).empty() &&
+           (std::ranges::any_of(language_.items_of(lacking.meaning, "cues"), is_it) ||
+            std::ranges::any_of(language_.items_of(lacking.meaning, "nouns"), is_it));
+  };
+  return !cues.columns_for(words).empty() && std::ranges::none_of(words, sets_it_apart);
+}
+
 std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
   const Topic& topic = role.topic;
   scope.role = &role;
@@ -152,9 +165,7 @@ std::string Scene::wording(Role& role, std::string_view key, Scope scope) {
           : std::min(0.75, 0.4 + 0.1 * static_cast<double>(own->second.size()) + (key == "ask" ? 0 : 0.3));
   if (!general.empty() && !chance(share)) return expand(pick(general), scope);
   std::string text = expand(pick(own->second), scope);
-  // "Shorter" is about the height, where there is one, and about no duration.
-  if (!topic.is_real() && key != "ask" && !desk_.catalogue.cues().columns_for(lookup::words_in(text)).empty())
-    throw Unfit();
+  if (!topic.is_real() && suits_real_column(text, topic)) throw Unfit();
   return qualified(std::move(text), topic, "qualified");
 }
 

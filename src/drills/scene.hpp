@@ -76,6 +76,7 @@ class Scene {
   std::string slot(std::string_view name, const Scope& scope);
   std::string wording(Role& role, std::string_view key, Scope scope);
   std::optional<std::string> odd_question(Role& role, Scope scope);
+  bool suits_real_column(std::string_view text, const Topic& lacking) const;
   std::string noun_of(Role& role);
   std::string qualified(std::string text, const Topic& topic, std::string_view how);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ranges>
 
+#include "lookup/doubts.hpp"
+
 namespace polymath::lookup {
 namespace {
 
@@ -11,13 +13,11 @@ namespace {
 constexpr size_t kMostRowsTold = 8;
 constexpr size_t kFactsAbout = 4, kSentencesAbout = 3, kMostOffered = 6;
 
-bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
-
 }  // namespace
 
 Reply Execution::run(const Lookup& lookup) {
   reply_ = {};
-  if (leaves_words_out(lookup)) {
+  if (leaves_words_out(lookup, question_, catalogue_)) {
     decline(Abstention::kNotSure, "not_sure");
   } else {
     for (const Step& step : lookup) run(step);
@@ -91,31 +91,6 @@ void Execution::decline(const Miss& miss) {
           {{"words", miss.words}});
 }
 
-// A count or an extreme without one of the question's conditions would be wrong, and would not look it.
-bool Execution::leaves_words_out(const Lookup& lookup) const {
-  if (std::ranges::none_of(lookup, is_over_many_rows)) return false;
-  const std::string used = " " + key_of(to_text(lookup)) + " ";
-  const Question::Line& line = question_.last();
-  const auto is_unused = [&](ByteRange bytes) {
-    return std::ranges::none_of(words_in(slice(line.text, bytes)), [&](const TextWord& word) {
-      std::vector<std::string> forms = catalogue_.language().other_numbers(word.key);
-      forms.push_back(word.key);
-      return std::ranges::any_of(
-          forms, [&](const std::string& form) { return used.find(" " + form + " ") != std::string::npos; });
-    });
-  };
-  const auto is_condition = [&](const SaidName& name) {
-    return is_unused(name.bytes) &&
-           catalogue_.holders_of(name.value).front().collection->kind != Hit::kPassages &&
-           std::ranges::none_of(catalogue_.collections(), [&](const Collection& collection) {
-             return catalogue_.is_noun_for(collection, slice(line.text, name.bytes));
-           });
-  };
-  return std::ranges::any_of(line.names, is_condition) ||
-         std::ranges::any_of(
-             line.words, [&](const TextWord& word) { return has_digit(word.key) && is_unused(word.bytes); });
-}
-
 std::optional<Subject> Execution::select(const Clauses& clauses, const Clauses& asked, bool wants_one) {
   auto found = selector_.select(clauses, asked, wants_one);
   if (auto* subject = std::get_if<Subject>(&found)) {
@@ -168,8 +143,15 @@ void Execution::show(const Step& step, const Clauses& clauses) {
       decline({Miss::kNoSuchColumn, step.asked[0].column});
     return;
   }
+  const std::vector<Route> routes =
+      step.verb == Verb::kShow && step.asked.size() == 1
+          ? catalogue_.routes(collection, step.asked[0].column, step.asked[0].link)
+          : std::vector<Route>();
+  const bool misses = routes.size() == 1 && routes[0].link == nullptr &&
+                      misses_column(*routes[0].column, clauses[0].value, question_, catalogue_);
   for (const int32_t row : rows_to_tell(*subject)) {
-    if (step.verb == Verb::kShow) tell(collection, row, step.asked);
+    if (step.verb == Verb::kShow)
+      tell(collection, row, misses ? Clauses{{std::string(kUnnamedColumn)}} : step.asked);
     if (step.verb == Verb::kAbout) describe(collection, row);
     if (step.verb == Verb::kCheck) check(collection, row, step.asked);
   }
@@ -195,13 +177,18 @@ void Execution::tell(const Collection& collection, int32_t row, std::span<const 
             {{"column", clause.column}, {"name", name}});
   }
   // The column may be there after all, under a heading that the language does not know.
-  const auto is_unfamiliar = [&](const Column& column) {
-    return !column.is_plain && &column != &collection.names() && !column.of(row).empty();
-  };
   std::vector<Wording> others;
-  for (const Column& column :
-       collection.columns | std::views::filter(is_unfamiliar) | std::views::take(kMostOffered))
-    others.emplace_back('"' + column.name + '"');
+  const auto offer = [&](const Collection& own) {
+    for (const Column& column : own.columns) {
+      if (!column.is_plain && &column != &own.names() && !column.entries.empty() &&
+          others.size() < kMostOffered && !is_label(column, catalogue_.language()))
+        others.emplace_back('"' + column.name + '"');
+    }
+  };
+  offer(collection);
+  for (const Column& column : collection.columns) {
+    if (column.target != nullptr && collection.is_table()) offer(*column.target);
+  }
   if (!others.empty() && !reply_.has_fact)
     reply_.add(phrasing_.reply("offer", {{"columns", phrasing_.list(others, "or")}}));
 }

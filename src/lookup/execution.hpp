@@ -29,7 +29,6 @@ class Execution {
   void run(const Step& step);
   void decline(Abstention why, std::string_view key, const Slots& slots = {});
   void decline(const Miss& miss);
-  bool leaves_words_out(const Lookup& lookup) const;
 
   // One row at a time.
   std::optional<Subject> select(const Clauses& clauses, const Clauses& asked, bool wants_one);

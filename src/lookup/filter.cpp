@@ -33,8 +33,9 @@ RowBits rows_with_value(const Column& column, size_t rows, const std::vector<int
 
 /// The amounts that pass, from the least to the most. Those that are unequal are all but these.
 std::pair<double, double> bounds_of(Sign sign, double amount) {
-  // A change of unit leaves rounding.
-  const double slack = 1e-12 * std::abs(amount), infinity = std::numeric_limits<double>::infinity();
+  // A change of unit leaves rounding. The neighbours of zero are subnormal, which models have read as zero.
+  const double slack = 1e-12 * std::max(std::abs(amount), 1e-100),
+               infinity = std::numeric_limits<double>::infinity();
   const double below = std::nextafter(amount - slack, -infinity),
                above = std::nextafter(amount + slack, infinity);
   double least = amount - slack, most = amount + slack;

@@ -92,6 +92,14 @@ std::string_view dimension_of(const Column& column, const Language& language) {
   return unit.empty() && std::ranges::all_of(column.amounts, is_year) ? "year" : "";
 }
 
+/// Digits in groups, after a zero, a plus or a bracket.
+bool is_phone(std::string_view cell) {
+  constexpr size_t kShortest = 10;
+  return cell.size() >= kShortest && cell.find_first_of("0+(") == 0 &&
+         cell.find(' ') != std::string_view::npos &&
+         cell.find_first_not_of("0123456789 +()-") == std::string_view::npos;
+}
+
 class MeaningFinder {
  public:
   MeaningFinder(const Column& column, const Language& language)
@@ -119,7 +127,7 @@ class MeaningFinder {
           const std::string_view meaning = by_heading(key);
           // A "birth rate" is no price, unless it is in money.
           if (language_.is_in("vague_headings", key) == is_vague && !meaning.empty() &&
-              (!is_vague || !dimension_.empty() || language_.items_of(meaning, "stands_for").empty()))
+              (!is_vague || !dimension_.empty() || language_.items_of(meaning, "measures").empty()))
             return meaning;
         }
       }
@@ -149,16 +157,20 @@ class MeaningFinder {
         !dimension_.empty() && (language_.is_in("rates", split_on_blanks(column_.name)[0]) ||
                                 std::ranges::count_if(own.columns, is_alike) == 1);
     std::vector<std::string> cells;
-    for (const Column::Entry& entry : column_.entries | std::views::take(kCellsSampled))
+    bool are_phones = column_.type == Type::kText && !column_.entries.empty();
+    for (const Column::Entry& entry : column_.entries | std::views::take(kCellsSampled)) {
       cells.push_back(key_of(store.strings[entry.text]));
+      are_phones = are_phones && is_phone(store.strings[entry.text]);
+    }
     sort_distinct(cells);
     for (const std::string& meaning : language_.parts_of("meanings")) {
       const auto values = language_.items_of(meaning, "values");
       const auto is_listed = [&](const std::string& cell) { return std::ranges::count(values, cell) > 0; };
       const bool has_its_values = !values.empty() && cells.size() > 2 &&
                                   3 * std::ranges::count_if(cells, is_listed) >= 2 * std::ssize(cells);
-      const bool has_its_unit =
-          unit_tells && std::ranges::count(language_.items_of(meaning, "stands_for"), dimension_) > 0;
+      const auto signs = language_.items_of(meaning, "stands_for");
+      if (are_phones && std::ranges::count(signs, "phone") > 0) return meaning;
+      const bool has_its_unit = unit_tells && std::ranges::count(signs, dimension_) > 0;
       if ((has_its_values || has_its_unit) && fits(meaning)) return meaning;
     }
     return {};

@@ -12,6 +12,7 @@ namespace {
 constexpr int32_t kOtherNumber = 1, kSmallWord = 1, kPart = 3, kSlip = 5, kLoose = 7;
 
 constexpr size_t kShortestSlip = 4, kShortestLoose = 6, kShortestAbbreviation = 4, kLongestWord = 64;
+constexpr size_t kShortestMisheard = 8, kFirstLateLetter = 3;
 
 std::string without_doubles(std::string_view word) {
   std::string letters(word);
@@ -91,6 +92,16 @@ std::vector<ValueIndex::Reading> ValueIndex::read(TextWords text) const {
     for (const std::string& form : {key, language_.singular(key)}) {
       for (const int32_t number : near_.find_near(form))
         reading.words.emplace_back(near_words_[number], kSlip);
+    }
+    // Two long names seldom differ in one late vowel alone.
+    for (size_t at = kFirstLateLetter;
+         key.size() >= kShortestMisheard && at + 1 < std::min(key.size(), kLongestWord); ++at) {
+      if (!language_.is_in("vowels", key.substr(at, 1))) continue;
+      for (const std::string_view vowel : language_.items("words.vowels")) {
+        if (const StringId word = word_numbers_.find(std::string(key).replace(at, 1, vowel));
+            word != kNoString)
+          reading.words.emplace_back(word, kSlip);
+      }
     }
     sort_distinct(reading.words);
   }

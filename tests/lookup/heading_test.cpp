@@ -41,6 +41,7 @@ TEST(Headings, AreReadByTheirWordsTheirUnitsOrTheirCells) {
   EXPECT_EQ(reading_of("Steeping", "3 min;4 min"), "steeping/duration");
   EXPECT_EQ(reading_of("Rota", "Monday;Friday;Sunday"), "rota/day");
   EXPECT_EQ(reading_of("Launched", "1999;2004"), "launched/year");
+  EXPECT_EQ(reading_of("Desk", "01632 960001;+44 1632 960002"), "desk/phone");
   EXPECT_EQ(reading_of("Rigging", "sloop;ketch"), "rigging/");
 }
 

@@ -117,12 +117,12 @@ TEST(Lookups, ReachTriplesAndInfoboxes) {
 }
 
 TEST(Lookups, MatchMisspeltPartialAndPluralNamesButNoOther) {
-  for (const char* name : {"marlowicks", "Marlowik", "Marlwoick", "MARLOWICK", "the Marlowick"})
+  for (const char* name : {"marlowicks", "Marlowik", "Marlwoick", "Marlewick", "MARLOWICK", "the Marlowick"})
     EXPECT_EQ(said(fmt::format("show colour | {}", name)), "Marlowick is blue.") << name;
   for (const char* name : {"jewelry box express", "Jewellery Box", "box"})
     EXPECT_EQ(said(fmt::format("show colour | {}", name)), "Jewellery Box Express is white.") << name;
   for (const char* name :
-       {"Marlowich", "Barlowick", "Sea Lion", "B06", "Turn", "purple & canoe", "red & yacht"})
+       {"Marlowich", "Barlowick", "Merlowick", "Sea Lion", "B06", "Turn", "purple & canoe", "red & yacht"})
     EXPECT_EQ(why(fmt::format("show price | {}", name)), Abstention::kNoSuchThing) << name;
   EXPECT_EQ(said("show price | Sea"), "Do you mean Sea Otter or Sea Swift?");
   EXPECT_EQ(said("show price | Tern", "How much is the Tern Deluxe?"),

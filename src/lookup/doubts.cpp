@@ -1,0 +1,101 @@
+#include "lookup/doubts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace polymath::lookup {
+namespace {
+
+bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
+
+/// The stems of all that a meaning's questions say.
+std::set<std::string> stems_of(std::string_view meaning, const Language& language) {
+  std::set<std::string> stems;
+  for (const std::string& key : language.keys_under(fmt::format("meanings.{}.", meaning))) {
+    for (const std::string& line : language.of_meaning(meaning, key)) {
+      for (const TextWord& word : words_in(line)) stems.insert(language.stem(word.key));
+    }
+  }
+  return stems;
+}
+
+/// The "lead" of "the lead of X".
+const TextWord* part_asked_for(TextWords before, const Language& language) {
+  const auto drop = [&](std::string_view list) {
+    const bool is_there = !before.empty() && language.is_in(list, before.back().key);
+    before = before.first(before.size() - (is_there ? 1 : 0));
+    return is_there;
+  };
+  drop("definite");
+  if (!drop("belonging") || before.size() < 2) return nullptr;
+  const auto is_definite = [&](const TextWord& word) { return language.is_in("definite", word.key); };
+  const TextWords leading = before.first(before.size() - 1).last(std::min<size_t>(2, before.size() - 1));
+  return std::ranges::any_of(leading, is_definite) ? &before.back() : nullptr;
+}
+
+}  // namespace
+
+bool leaves_words_out(const Lookup& lookup, const Question& question, const Catalogue& catalogue) {
+  if (std::ranges::none_of(lookup, is_over_many_rows)) return false;
+  const std::string used = " " + key_of(to_text(lookup)) + " ";
+  const Question::Line& line = question.last();
+  const auto is_unused = [&](ByteRange bytes) {
+    return std::ranges::none_of(words_in(slice(line.text, bytes)), [&](const TextWord& word) {
+      std::vector<std::string> forms = catalogue.language().other_numbers(word.key);
+      forms.push_back(word.key);
+      return std::ranges::any_of(
+          forms, [&](const std::string& form) { return used.find(" " + form + " ") != std::string::npos; });
+    });
+  };
+  const auto is_condition = [&](const SaidName& name) {
+    return is_unused(name.bytes) &&
+           catalogue.holders_of(name.value).front().collection->kind != Hit::kPassages &&
+           std::ranges::none_of(catalogue.collections(), [&](const Collection& collection) {
+             return catalogue.is_noun_for(collection, slice(line.text, name.bytes));
+           });
+  };
+  return std::ranges::any_of(line.names, is_condition) ||
+         std::ranges::any_of(
+             line.words, [&](const TextWord& word) { return has_digit(word.key) && is_unused(word.bytes); });
+}
+
+bool misses_column(const Column& column, std::string_view subject, const Question& question,
+                   const Catalogue& catalogue) {
+  const Language& language = catalogue.language();
+  const Question::Line& line = question.last();
+  const std::set<std::string> stems = stems_of(column.meaning, language);
+  const auto is_cued = [&](TextWords words) {
+    return std::ranges::count(catalogue.cues().columns_for(words), column.name) > 0;
+  };
+  const auto is_foreign = [&](const TextWord& word) {
+    const auto has_it = [&](const SaidName& name) { return overlap(name.bytes, word.bytes); };
+    const auto is_its_noun = [&](const Collection& each) { return catalogue.is_noun_for(each, word.key); };
+    return !is_cued({&word, 1}) && !stems.contains(language.stem(word.key)) &&
+           !language.is_in("common", word.key) && !language.is_in("fillers", word.key) &&
+           !language.is_in("rows", language.singular(word.key)) && std::ranges::none_of(line.names, has_it) &&
+           std::ranges::none_of(catalogue.collections(), is_its_noun) &&
+           key_of(subject).find(word.key) == std::string::npos;
+  };
+
+  if (const auto place = question.find(subject); place && place->line == &line) {
+    const auto name = std::ranges::find_if(
+        line.words, [&](const TextWord& word) { return overlap(word.bytes, place->bytes); });
+    const TextWord* part = part_asked_for({line.words.begin(), name}, language);
+    if (part != nullptr && is_foreign(*part) && catalogue.cues().columns_for({part, 1}).empty()) return true;
+  }
+  const auto asks = [&](const TextWord& word) {
+    return language.is_in("asking", word.key) || language.is_in("asking_alone", word.key);
+  };
+  const auto asking = std::ranges::find_if(line.words, asks);
+  if (std::ranges::count_if(line.words, asks) != 1) return false;
+  if (language.is_in("asking_alone", asking->key))
+    return asking == line.words.begin() && !column.meaning.empty() &&
+           !stems.contains(language.stem(asking->key)) && column.type != Type::kText;
+  const auto focus = std::find_if(asking + 1, line.words.end(),
+                                  [&](const TextWord& word) { return !language.is_in("degrees", word.key); });
+  return focus != line.words.end() && is_foreign(*focus) && !is_cued(line.words);
+}
+
+}  // namespace polymath::lookup
