@@ -10,29 +10,36 @@ namespace {
 
 bool is_over_many_rows(const Step& step) { return step.verb >= Verb::kList && step.verb <= Verb::kAverage; }
 
-/// The stems of all that a meaning's questions say.
-std::set<std::string> stems_of(std::string_view meaning, const Language& language) {
+/// The stems of the words that ask for a column.
+std::set<std::string> stems_of(const Column& column, const Language& language) {
   std::set<std::string> stems;
-  for (const std::string& key : language.keys_under(fmt::format("meanings.{}.", meaning))) {
-    for (const std::string& line : language.of_meaning(meaning, key)) {
-      for (const TextWord& word : words_in(line)) stems.insert(language.stem(word.key));
+  for (const std::string& meaning : language.parts_of("meanings")) {
+    if (meaning != column.meaning &&
+        std::ranges::count(language.items_of(meaning, "within"), column.meaning) == 0)
+      continue;
+    for (const char* key : {"headings", "nouns", "cues", "ask", "alone"}) {
+      for (const std::string& line : language.of_meaning(meaning, key)) {
+        for (const TextWord& word : words_in(line)) stems.insert(language.stem(word.key));
+      }
     }
   }
   return stems;
 }
 
-/// The "lead" of "the lead of X".
-const TextWord* part_asked_for(TextWords before, const Language& language) {
+/// The "spare lead" of "the spare lead of X", from the words before X. Empty if they do not end so.
+TextWords part_asked_for(TextWords before, const Language& language) {
   const auto drop = [&](std::string_view list) {
     const bool is_there = !before.empty() && language.is_in(list, before.back().key);
     before = before.first(before.size() - (is_there ? 1 : 0));
     return is_there;
   };
   drop("definite");
-  if (!drop("belonging") || before.size() < 2) return nullptr;
-  const auto is_definite = [&](const TextWord& word) { return language.is_in("definite", word.key); };
-  const TextWords leading = before.first(before.size() - 1).last(std::min<size_t>(2, before.size() - 1));
-  return std::ranges::any_of(leading, is_definite) ? &before.back() : nullptr;
+  if (!drop("belonging")) return {};
+  for (const size_t length : {1, 2}) {
+    if (before.size() > length && language.is_in("definite", before.last(length + 1).front().key))
+      return before.last(length);
+  }
+  return {};
 }
 
 }  // namespace
@@ -65,7 +72,7 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
                    const Catalogue& catalogue) {
   const Language& language = catalogue.language();
   const Question::Line& line = question.last();
-  const std::set<std::string> stems = stems_of(column.meaning, language);
+  const std::set<std::string> stems = stems_of(column, language);
   const auto is_cued = [&](TextWords words) {
     return std::ranges::count(catalogue.cues().columns_for(words), column.name) > 0;
   };
@@ -76,14 +83,16 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
            !language.is_in("common", word.key) && !language.is_in("fillers", word.key) &&
            !language.is_in("rows", language.singular(word.key)) && std::ranges::none_of(line.names, has_it) &&
            std::ranges::none_of(catalogue.collections(), is_its_noun) &&
-           key_of(subject).find(word.key) == std::string::npos;
+           (key_of(subject) + " " + column.name).find(word.key) == std::string::npos;
   };
 
   if (const auto place = question.find(subject); place && place->line == &line) {
     const auto name = std::ranges::find_if(
         line.words, [&](const TextWord& word) { return overlap(word.bytes, place->bytes); });
-    const TextWord* part = part_asked_for({line.words.begin(), name}, language);
-    if (part != nullptr && is_foreign(*part) && catalogue.cues().columns_for({part, 1}).empty()) return true;
+    const TextWords part = part_asked_for({line.words.begin(), name}, language);
+    // "Focal length" points to "FL" only as a whole.
+    const bool is_one_cue = part.size() > 1 && is_cued(part) && !is_cued(part.first(1));
+    if (!part.empty() && is_foreign(part.back()) && !is_one_cue) return true;
   }
   const auto asks = [&](const TextWord& word) {
     return language.is_in("asking", word.key) || language.is_in("asking_alone", word.key);

@@ -1,3 +1,5 @@
+#include <pmmintrin.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -139,6 +141,25 @@ TEST(Lookups, SayWhyThereIsNoAnswer) {
   EXPECT_EQ(why("count | canoes", "How many canoes under 10?"), Abstention::kNotSure);
   EXPECT_EQ(why("count | canoe", "How many canoes?"), std::nullopt);
   EXPECT_EQ(why("total price | Tern + Tern"), Abstention::kNotSure);
+}
+
+TEST(Lookups, DeclineAColumnThatTheQuestionMisses) {
+  for (const char* question :
+       {"How heavy is the anchor of the Tern?", "How stable is Tern?", "Who built Tern?"})
+    EXPECT_EQ(why("show weight | Tern", question), Abstention::kNoSuchColumn) << question;
+  for (const char* question :
+       {"How heavy is the Tern?", "What is the full weight of the Tern?", "What about Tern?",
+        "How many kilos is Tern?", "My aunt, who rows, asks for the mass of Tern"})
+    EXPECT_EQ(said("show weight | Tern", question), "Tern weighs 20 kg.") << question;
+}
+
+TEST(Lookups, ZeroIsNotOverZeroWhereSubnormalsAreFlushed) {
+  const auto desk = desk_of({{"pots.csv", "name,stock\nAsh,0\nElm,3\nFir,-1\n"}});
+  const unsigned modes = _mm_getcsr();
+  _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+  EXPECT_THAT(run(*desk, "list | stock = yes").wording.text(), testing::EndsWith(": Elm."));
+  EXPECT_THAT(run(*desk, "list | stock < 0").wording.text(), testing::EndsWith(": Fir."));
+  _mm_setcsr(modes);
 }
 
 TEST(Lookups, ReadOnlyAboutTheSubjectThatWasAsked) {
