@@ -38,11 +38,14 @@ Assistant LoadedRun::assistant(std::shared_ptr<const KnowledgeStore> shared, Aud
   if (!finder_)
     finder_ = std::make_shared<SentenceFinder>(
         settings, read_sentence_vectors(RunFolder::around(model_file()).knowledge_file()));
-  const auto desk =
-      std::make_shared<const lookup::Desk>(std::move(shared), lexicon().language, lexicon().voice);
-  safeguards.lookups = std::make_shared<const LookupAnswers>(dynamic_cast<const lm::LanguageModel&>(*model_),
-                                                             desk, finder_->reader_for(desk->pages),
-                                                             lexicon().tokenizer, settings.confidence);
+  if (!lookups_ || lookups_->desk->store != shared) {
+    const auto desk =
+        std::make_shared<const lookup::Desk>(std::move(shared), lexicon().language, lexicon().voice);
+    lookups_ = std::make_shared<const LookupAnswers>(dynamic_cast<const lm::LanguageModel&>(*model_), desk,
+                                                     finder_->reader_for(desk->pages), lexicon().tokenizer,
+                                                     settings.confidence);
+  }
+  safeguards.lookups = lookups_;
   return {*model_, settings, safeguards};
 }
 

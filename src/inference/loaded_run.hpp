@@ -57,7 +57,8 @@ class LoadedRun {
   ModelFile file_;
   Configuration configuration_;
   std::shared_ptr<Model> model_;
-  mutable std::shared_ptr<SentenceFinder> finder_;  ///< which keeps its models and vectors
+  mutable std::shared_ptr<SentenceFinder> finder_;        ///< which keeps its models and vectors
+  mutable std::shared_ptr<const LookupAnswers> lookups_;  ///< over the last knowledge that was asked for
 };
 
 }  // namespace polymath

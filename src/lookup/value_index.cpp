@@ -66,6 +66,9 @@ void ValueIndex::finish() {
   entries.clear();
   for (int32_t value = 0; value < size(); ++value) {
     words.assign(words_of(value).begin(), words_of(value).end());
+    has_plain_parts_.push_back(
+        words.size() > 1 && !is_small_[words[0]] &&
+        std::ranges::none_of(words, [&](int32_t word) { return negates_[word] != 0; }));
     std::ranges::sort(words, {}, [&](int32_t word) {
       return std::tuple(static_cast<bool>(is_small_[word]), holding_.of(word).size(), word);
     });
@@ -169,14 +172,9 @@ std::optional<int32_t> ValueIndex::cost_as_part(int32_t value, std::span<const R
   return total;
 }
 
-// Its cost, and whether as the whole value. `least` is that of the word that it was found by.
-std::pair<std::optional<int32_t>, bool> ValueIndex::compare(int32_t value, std::span<const Reading> phrase,
-                                                            int32_t least) const {
-  // One word can be a part of half the names, and mostly needs no closer look.
-  const std::span<const int32_t> words = words_of(value);
-  if (phrase.size() == 1 && words.size() > 1 && !is_small_[words[0]] &&
-      std::ranges::none_of(words, [&](int32_t each) { return negates_[each] != 0; }))
-    return {kPart + least, false};
+// Its cost, and whether as the whole value.
+std::pair<std::optional<int32_t>, bool> ValueIndex::compare(int32_t value,
+                                                            std::span<const Reading> phrase) const {
   if (const auto whole = align(value, phrase); whole && whole->end == phrase.size())
     return {whole->cost, true};
   return {cost_as_part(value, phrase), false};
@@ -197,7 +195,10 @@ Match ValueIndex::match(TextWords phrase, const std::function<bool(int32_t)>& is
   for (const auto& [word, least] : std::ranges::min_element(readings, {}, rarity)->words) {
     for (const int32_t value : holding_.of(word)) {
       if (!is_wanted(value)) continue;
-      const auto [cost, is_whole] = compare(value, readings, least);
+      // One word can be a part of half the names, and mostly needs no closer look.
+      const auto [cost, is_whole] = readings.size() == 1 && has_plain_parts_[value]
+                                        ? std::pair(std::optional(kPart + least), false)
+                                        : compare(value, readings);
       if (!cost || (!best.values.empty() && *cost > best.cost)) continue;
       if (best.values.empty() || *cost < best.cost) best = {{}, *cost, !is_whole};
       best.values.push_back(value);

@@ -63,20 +63,20 @@ class ValueIndex : boost::noncopyable {
   std::optional<int32_t> cost_of(const Reading& said, int32_t word, bool may_be_loose) const;
   std::optional<Alignment> align(int32_t value, std::span<const Reading> text) const;
   std::optional<int32_t> cost_as_part(int32_t value, std::span<const Reading> phrase) const;
-  std::pair<std::optional<int32_t>, bool> compare(int32_t value, std::span<const Reading> phrase,
-                                                  int32_t least) const;
+  std::pair<std::optional<int32_t>, bool> compare(int32_t value, std::span<const Reading> phrase) const;
 
   const Language& language_;
   StringPool keys_, spellings_;  ///< of values and of words
   Interner values_{keys_}, word_numbers_{spellings_};
   std::vector<int32_t> words_;
   std::vector<Span> spans_;
-  std::vector<bool> is_small_;       ///< by word, as "the" and "of" are
-  std::vector<int> negates_;         ///< by word: -1 if it negates the next, and 1 if the one before
-  NameIndex near_;                   ///< the words that can be misspelt
-  std::vector<int32_t> near_words_;  ///< by their numbers there
-  Postings holding_;                 ///< by word: the values
-  Postings anchored_;                ///< by word: the values of whose two rarest it is one
+  std::vector<bool> is_small_;         ///< by word, as "the" and "of" are
+  std::vector<int> negates_;           ///< by word: -1 if it negates the next, and 1 if the one before
+  std::vector<bool> has_plain_parts_;  ///< by value: whether any one of its words is simply a part of it
+  NameIndex near_;                     ///< the words that can be misspelt
+  std::vector<int32_t> near_words_;    ///< by their numbers there
+  Postings holding_;                   ///< by word: the values
+  Postings anchored_;                  ///< by word: the values of whose two rarest it is one
 };
 
 }  // namespace polymath::lookup
