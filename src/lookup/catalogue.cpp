@@ -41,7 +41,7 @@ class HeadingMatcher {
  public:
   static constexpr int kNone = 99, kLastOwn = 3;
 
-  HeadingMatcher(std::string_view words, const Language& language, const Cues& cues)
+  HeadingMatcher(std::string_view words, const Language& language, const Cues* cues)
       : language_(language), all_(words_in(words)), words_(all_) {
     std::erase_if(
         words_, [&](const TextWord& word) { return words_.size() > 1 && language.is_in("small", word.key); });
@@ -52,7 +52,7 @@ class HeadingMatcher {
       if (meanings_.empty() && !language.meaning_of(form).empty()) meanings_ = {language.meaning_of(form)};
     }
     if (!meanings_.empty()) within_ = language.items_of(meanings_.front(), "within");
-    if (meanings_.empty()) cued_ = cues.column_for_all(words_);
+    if (meanings_.empty() && cues != nullptr) cued_ = cues->column_for_all(words_);
   }
 
   int operator()(const Column& column) const {
@@ -217,8 +217,8 @@ std::vector<Catalogue::Holder> Catalogue::holders_of(int32_t value) const {
 }
 
 std::vector<Route> Catalogue::routes(const Collection& collection, std::string_view words,
-                                     std::string_view link) const {
-  const HeadingMatcher distance(words, language_, *cues_);
+                                     std::string_view link, bool by_cues) const {
+  const HeadingMatcher distance(words, language_, by_cues ? cues_.get() : nullptr);
   std::vector<Route> best;
   int least = 2 * HeadingMatcher::kNone;
   const auto consider = [&](const Collection& own, const Column* through) {

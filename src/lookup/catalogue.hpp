@@ -47,10 +47,11 @@ class Catalogue : boost::noncopyable {
   /// If just one has that name.
   std::optional<int32_t> row_named(const Collection& collection, int32_t value) const;
 
-  /// The columns that some words mean: by their heading, else by meaning, else as a part of their heading.
+  /// The columns that some words mean: by their heading, else by meaning, else as a part of their heading
+  /// or `by_cues`.
   /// Own ones hide those of linked tables. `link` names the only link to follow.
-  std::vector<Route> routes(const Collection& collection, std::string_view words,
-                            std::string_view link = {}) const;
+  std::vector<Route> routes(const Collection& collection, std::string_view words, std::string_view link = {},
+                            bool by_cues = true) const;
   /// A line for each column's name, and for each heading of the language. A model may still write the name
   /// that a column had in training.
   const std::string& column_words() const { return column_words_; }

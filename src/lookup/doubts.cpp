@@ -26,8 +26,16 @@ std::set<std::string> stems_of(const Column& column, const Language& language) {
   return stems;
 }
 
-/// The "spare lead" of "the spare lead of X", from the words before X. Empty if they do not end so.
+bool is_a_cue(std::string_view word, const Language& language) {
+  return std::ranges::any_of(language.parts_of("meanings"), [&](const std::string& meaning) {
+    return std::ranges::count(language.items_of(meaning, "cues"), word) > 0;
+  });
+}
+
+/// The "spare lead" of "how long is the spare lead of X", from the words before X. Empty if they do not end
+/// so.
 TextWords part_asked_for(TextWords before, const Language& language) {
+  constexpr size_t kLongestOpening = 4;
   const auto drop = [&](std::string_view list) {
     const bool is_there = !before.empty() && language.is_in(list, before.back().key);
     before = before.first(before.size() - (is_there ? 1 : 0));
@@ -36,7 +44,9 @@ TextWords part_asked_for(TextWords before, const Language& language) {
   drop("definite");
   if (!drop("belonging")) return {};
   for (const size_t length : {1, 2}) {
-    if (before.size() > length && language.is_in("definite", before.last(length + 1).front().key))
+    if (before.size() > length && language.is_in("definite", before.last(length + 1).front().key) &&
+        std::ranges::any_of(before.last(std::min(before.size(), length + kLongestOpening)),
+                            [&](const TextWord& word) { return language.is_in("asking", word.key); }))
       return before.last(length);
   }
   return {};
@@ -56,6 +66,11 @@ bool leaves_words_out(const Lookup& lookup, const Question& question, const Cata
           forms, [&](const std::string& form) { return used.find(" " + form + " ") != std::string::npos; });
     });
   };
+  // The "100g" of "price per 100g".
+  const auto is_a_unit = [&](const TextWord& word) {
+    return word.key.find_first_not_of("0123456789.,") != std::string::npos &&
+           !catalogue.cues().columns_for({&word, 1}).empty();
+  };
   const auto is_condition = [&](const SaidName& name) {
     return is_unused(name.bytes) &&
            catalogue.holders_of(name.value).front().collection->kind != Hit::kPassages &&
@@ -64,8 +79,9 @@ bool leaves_words_out(const Lookup& lookup, const Question& question, const Cata
            });
   };
   return std::ranges::any_of(line.names, is_condition) ||
-         std::ranges::any_of(
-             line.words, [&](const TextWord& word) { return has_digit(word.key) && is_unused(word.bytes); });
+         std::ranges::any_of(line.words, [&](const TextWord& word) {
+           return has_digit(word.key) && is_unused(word.bytes) && !is_a_unit(word);
+         });
 }
 
 bool misses_column(const Column& column, std::string_view subject, const Question& question,
@@ -90,9 +106,7 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
     const auto name = std::ranges::find_if(
         line.words, [&](const TextWord& word) { return overlap(word.bytes, place->bytes); });
     const TextWords part = part_asked_for({line.words.begin(), name}, language);
-    // "Focal length" points to "FL" only as a whole.
-    const bool is_one_cue = part.size() > 1 && is_cued(part) && !is_cued(part.first(1));
-    if (!part.empty() && is_foreign(part.back()) && !is_one_cue) return true;
+    if (!part.empty() && is_foreign(part.back()) && !is_cued(part)) return true;
   }
   const auto asks = [&](const TextWord& word) {
     return language.is_in("asking", word.key) || language.is_in("asking_alone", word.key);
@@ -100,11 +114,14 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
   const auto asking = std::ranges::find_if(line.words, asks);
   if (std::ranges::count_if(line.words, asks) != 1) return false;
   if (language.is_in("asking_alone", asking->key))
-    return asking == line.words.begin() && !column.meaning.empty() &&
-           !stems.contains(language.stem(asking->key)) && column.type != Type::kText;
+    return asking == line.words.begin() && line.text.find(',') == std::string::npos &&
+           !column.meaning.empty() && !stems.contains(language.stem(asking->key)) &&
+           column.type != Type::kText;
   const auto focus = std::find_if(asking + 1, line.words.end(),
                                   [&](const TextWord& word) { return !language.is_in("degrees", word.key); });
-  return focus != line.words.end() && is_foreign(*focus) && !is_cued(line.words);
+  if (focus == line.words.end() || !is_foreign(*focus) || is_cued(line.words)) return false;
+  return is_a_cue(focus->key, language) ||
+         (focus == asking + 1 && !language.is_known(language.singular(focus->key)));
 }
 
 }  // namespace polymath::lookup

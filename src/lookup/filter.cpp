@@ -62,35 +62,38 @@ bool is_filled(const Column& column, size_t place) {
 RowBits Filter::rows(const Collection& collection) const {
   const Column& column = *route.column;
   const size_t count = route.link != nullptr ? route.link->target->rows : collection.rows;
-  RowBits own = column.type == Type::kText ? rows_with_value(column, count, match.values)
-                                           : rows_with_amount(column, count, bounds_of(sign, amount));
-  if (sign == Sign::kUnequal)
-    own = rows_where(column, count, [&](size_t at) { return is_filled(column, at); }) - own;
-  if (route.link == nullptr) return own;
-  const std::vector<int32_t>& targets = route.link->targets;
-  return rows_where(*route.link, collection.rows,
-                    [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
+  const auto follow = [&](const RowBits& own) {
+    const std::vector<int32_t>& targets = route.link->targets;
+    return rows_where(*route.link, collection.rows,
+                      [&](size_t at) { return targets[at] >= 0 && own[targets[at]]; });
+  };
+  RowBits passing = column.type == Type::kText ? rows_with_value(column, count, match.values)
+                                               : rows_with_amount(column, count, bounds_of(sign, amount));
+  if (route.link != nullptr) passing = follow(passing);
+  if (sign != Sign::kUnequal) return passing;
+  const RowBits filled = rows_where(column, count, [&](size_t at) { return is_filled(column, at); });
+  return (route.link != nullptr ? follow(filled) : filled) - passing;
 }
 
 std::optional<bool> Filter::passes(int32_t row) const {
-  std::optional<bool> verdict;
-  if (route.link != nullptr) {
-    const Filter beyond{{route.column}, sign, said, match, amount};
-    for (const Column::Entry& entry : route.link->of(row)) {
-      const int32_t target = route.link->targets[route.link->place_of(entry)];
-      if (const auto own = target >= 0 ? beyond.passes(target) : std::nullopt)
-        verdict = *own || verdict.value_or(false);
-    }
-    return verdict;
-  }
   const Column& column = *route.column;
-  const auto [least, most] = bounds_of(sign, amount);
-  for (const Column::Entry& entry : column.of(row)) {
-    const size_t place = column.place_of(entry);
-    if (!is_filled(column, place)) continue;
-    verdict = verdict.value_or(false) ||
-              (column.type == Type::kText ? std::ranges::binary_search(match.values, entry.value)
-                                          : column.amounts[place] >= least && column.amounts[place] <= most);
+  const std::pair<double, double> bounds = bounds_of(sign, amount);
+  std::optional<bool> verdict;
+  const auto test = [&](int32_t own) {
+    for (const Column::Entry& entry : column.of(own)) {
+      const size_t place = column.place_of(entry);
+      if (!is_filled(column, place)) continue;
+      verdict = verdict.value_or(false) ||
+                (column.type == Type::kText
+                     ? std::ranges::binary_search(match.values, entry.value)
+                     : column.amounts[place] >= bounds.first && column.amounts[place] <= bounds.second);
+    }
+  };
+  if (route.link == nullptr) {
+    test(row);
+  } else {
+    for (const Column::Entry& entry : route.link->of(row))
+      test(route.link->targets[route.link->place_of(entry)]);
   }
   return verdict && sign == Sign::kUnequal ? !*verdict : verdict;
 }

@@ -55,18 +55,21 @@ std::string take_unit(std::vector<TextWord>& words, const Language& language) {
       (words.size() > 1 && !language.meanings_of(key_of(words)).empty()))
     return "";
   std::string unit = words.back().key;
+  // The "min" of "price min" is no minute.
+  const std::string_view meaning = language.meaning_of(key_of(std::span(words).first(words.size() - 1)));
+  if (language.is_in("doubtful_units", unit) && !is_currency(unit) && !meaning.empty() &&
+      std::ranges::count(language.items_of(meaning, "measures"), language.unit(unit)->dimension) == 0)
+    return "";
   if (words.size() > 1) words.pop_back();
   if (words.size() > 1 && language.is_in("small", words.back().key)) words.pop_back();
   return unit;
 }
 
 std::string take_opening(std::vector<TextWord>& words, const Language& language) {
-  // "Case included" is "has case".
+  // A thing has a "case included", and is not one.
   if (words.size() > 1 && language.is_in("flag_endings", words.back().key) &&
-      language.meanings_of(key_of(words)).empty()) {
-    words.pop_back();
+      language.meanings_of(key_of(words)).empty())
     return std::string(language.items("words.flag_openings").back());
-  }
   for (const ptrdiff_t length : {2, 1}) {
     std::string opening = std::ssize(words) > length ? key_of(std::span(words).first(length)) : "";
     if (!language.is_in("flag_openings", opening) && !language.is_in("count_openings", opening)) continue;
@@ -176,6 +179,12 @@ class MeaningFinder {
     return {};
   }
 
+  /// Whether the cells are the very kind that the meaning is for.
+  bool is_just_so(std::string_view meaning) const {
+    return !meaning.empty() && is_usual(column_.type, meaning, language_) &&
+           (dimension_ != "money" || !language_.items_of(meaning, "measures").empty());
+  }
+
  private:
   bool fits(std::string_view meaning) const {
     // A "length" in minutes is no distance. Any number can look like a year.
@@ -230,7 +239,8 @@ void read_heading(Column& column, const Language& language, bool may_have_unit) 
   const std::string note = inside.empty() ? "" : key_of(inside[0]);
   const bool notes_unit = unit.empty() && !is_scaled && is_a_unit(note, language);
   if (notes_unit) unit = inside[0];
-  if (notes_unit || language.is_in("idle_notes", note)) heading.resize(bracket);
+  if (notes_unit || language.is_in("idle_notes", note))
+    heading.erase(bracket, heading.find_first_of(")]", bracket) - bracket);
 
   std::vector<TextWord> words = words_with_per(heading, is_currency(unit), language);
   if (may_have_unit && unit.empty() && !is_scaled) unit = take_unit(words, language);
@@ -251,6 +261,12 @@ void find_meaning(Column& column, const Collection& own, const KnowledgeStore& s
   const MeaningFinder finder(column, language);
   const std::vector<std::string_view> head = head_of(column.name, language);
   std::string_view meaning = finder.by_heading(column.name);
+  // "Est" in pounds is no year, and "dep" in words no departure.
+  if (language.is_in("clipped", column.name) && !finder.is_just_so(meaning)) {
+    column.is_plain = false;
+    column.meaning = finder.by_cells(own, store);
+    return;
+  }
   column.is_plain = !meaning.empty();
   // A yes under "smoking ban" is a no under "smoking".
   if (meaning.empty() && column.type != Type::kFlag) meaning = finder.by_words(head);

@@ -236,8 +236,10 @@ std::optional<double> Selector::amount_of(std::string_view said, const Column& c
 }
 
 std::variant<Filter, Miss> Selector::compare(const Collection& collection, const Clause& clause) const {
-  const std::vector<Route> routes = catalogue_.routes(collection, clause.column, clause.link);
   const bool is_flag = clause.value == "yes" || clause.value == "no";
+  // "Full" points to the places left, but some of those are no yes to it.
+  const std::vector<Route> routes =
+      catalogue_.routes(collection, clause.column, clause.link, /*by_cues=*/!is_flag);
   const bool is_yes = (clause.value == "yes") != (clause.sign == Sign::kUnequal);
   if (routes.empty() && is_flag) {
     // "hot tub = yes" may be about an item of a list.

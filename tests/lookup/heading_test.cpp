@@ -54,6 +54,9 @@ TEST(Headings, OfSeveralMeaningsTakeTheOneThatFitsTheCells) {
   EXPECT_EQ(reading_of("Days", "Mon-Fri;Sat"), "days/day*");
   EXPECT_EQ(reading_of("Weight (pounds)", "1;2"), "weight/weight*");
   EXPECT_EQ(reading_of("Revenue ($m)", "1;2"), "revenue m/takings");
+  EXPECT_EQ(reading_of("Est (£)", "1;2"), "est/price");
+  EXPECT_EQ(reading_of("Price min", "1;2"), "price min/price");
+  EXPECT_EQ(reading_of("Weight (kg) boxed", "1;2"), "weight boxed/weight");
   EXPECT_EQ(reading_of("Birth rate", "1;2"), "birth rate/");
   EXPECT_EQ(reading_of("Smoking ban", "yes;no"), "smoking ban/");
   EXPECT_EQ(reading_of("Port", "Eel Quay;Northwick"), "port/");
@@ -91,8 +94,9 @@ TEST(Headings, AreFoundByTheWordsThatTheyRunTogether) {
   const auto desk =
       desk_of({{"lenses.csv", "name,FL (mm),Max mag,GoTo,Case incl.\nAsh,50,2,Y,N\nElm,90,3,N,Y\n"}});
   EXPECT_EQ(notes_on(*desk, "focal length, magnification and goto?"), "(fl?; max mag?; go to?)");
-  EXPECT_EQ(run(*desk, "show focal length & magnification & goto & case | Ash").wording.text(),
-            "Ash has go to and does not have a case. The fl of Ash is 50 mm. The max mag of Ash is 2.");
+  EXPECT_EQ(
+      run(*desk, "show focal length & magnification & goto & case | Ash").wording.text(),
+      "Ash has go to and does not have case included. The fl of Ash is 50 mm. The max mag of Ash is 2.");
 }
 
 TEST(Cues, PointToColumnsByAnyFormOfTheirWords) {
@@ -104,6 +108,7 @@ TEST(Cues, PointToColumnsByAnyFormOfTheirWords) {
   EXPECT_EQ(notes_on(trailers(), "What does a week cost?"), "(weekly price?)");
   EXPECT_EQ(run(trailers(), "show haulage | Ox").abstention(), Abstention::kNoSuchColumn);
   EXPECT_EQ(run(trailers(), "show carrying weight | Ox").wording.text(), "The max load of Ox is 900 kg.");
+  EXPECT_THAT(run(trailers(), "check heavy = yes | Ox").verdicts, testing::IsEmpty());
   EXPECT_EQ(notes_on(trailers(), "Is my car any good?"), "Lookup:");
 }
 

@@ -149,7 +149,9 @@ TEST(Lookups, DeclineAColumnThatTheQuestionMisses) {
     EXPECT_EQ(why("show weight | Tern", question), Abstention::kNoSuchColumn) << question;
   for (const char* question :
        {"How heavy is the Tern?", "What is the full weight of the Tern?", "What about Tern?",
-        "How many kilos is Tern?", "My aunt, who rows, asks for the mass of Tern"})
+        "How many kilos is Tern?", "I like the look of the Tern. How heavy is it?",
+        "What is the weight limit of Tern?", "When you can, give me the weight of Tern",
+        "My aunt, who rows, asks for the mass of Tern"})
     EXPECT_EQ(said("show weight | Tern", question), "Tern weighs 20 kg.") << question;
 }
 
