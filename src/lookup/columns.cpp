@@ -180,13 +180,15 @@ size_t find_names(const Collection& table, const KnowledgeStore& store, const La
   };
   if (const auto named = std::ranges::find_if(table.columns, is_name); named != table.columns.end())
     return named - table.columns.begin();
-  constexpr size_t kLeadingColumns = 4;
+  constexpr size_t kLeadingColumns = 4, kCellsSampled = 100;
   for (size_t index = 0; index < std::min(table.columns.size(), kLeadingColumns); ++index) {
     const Column& column = table.columns[index];
+    const auto sample = column.entries | std::views::take(kCellsSampled);
     const auto is_words = [&](const Column::Entry& entry) {
       return !parse_amount(store.strings[entry.text]);
     };
-    if (!is_id(column) && is_mostly_distinct(column) && (index == 0 || is_words(column.entries.front())))
+    if (!is_id(column) && is_mostly_distinct(column) &&
+        (index == 0 || 2 * std::ranges::count_if(sample, is_words) > std::ssize(sample)))
       return index;
   }
   return 0;

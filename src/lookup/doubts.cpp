@@ -44,9 +44,14 @@ TextWords part_asked_for(TextWords before, const Language& language) {
   drop("definite");
   if (!drop("belonging")) return {};
   for (const size_t length : {1, 2}) {
-    if (before.size() > length && language.is_in("definite", before.last(length + 1).front().key) &&
-        std::ranges::any_of(before.last(std::min(before.size(), length + kLongestOpening)),
-                            [&](const TextWord& word) { return language.is_in("asking", word.key); }))
+    const auto asks = [&](const TextWord& word) { return language.is_in("asking", word.key); };
+    if (before.size() <= length ||
+        std::ranges::none_of(before.last(std::min(before.size(), length + kLongestOpening)), asks))
+      continue;
+    // "How much is delivery" needs no article, and "how much is a box" asks for the thing itself.
+    const std::string& lead = before.last(length + 1).front().key;
+    if (language.is_in("definite", lead) ||
+        (length == 1 && !language.is_in("small", lead) && !language.meaning_of(before.back().key).empty()))
       return before.last(length);
   }
   return {};
@@ -120,6 +125,11 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
   const auto focus = std::find_if(asking + 1, line.words.end(),
                                   [&](const TextWord& word) { return !language.is_in("degrees", word.key); });
   if (focus == line.words.end() || !is_foreign(*focus) || is_cued(line.words)) return false;
+  const Language::Unit *said = language.unit(focus->key), *own = language.unit(key_of(column.unit));
+  if (said != nullptr)
+    return own != nullptr
+               ? own->dimension != said->dimension
+               : !column.meaning.empty() && language.items_of(column.meaning, "stands_for").empty();
   return is_a_cue(focus->key, language) ||
          (focus == asking + 1 && !language.is_known(language.singular(focus->key)));
 }

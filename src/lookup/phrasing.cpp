@@ -54,6 +54,15 @@ Wording Phrasing::name(const Collection& collection, int32_t row) const {
   return {catalogue_.text_of(names[0]), {collection.kind, names[0].item}};
 }
 
+Wording Phrasing::full_name(const Collection& collection, int32_t row) const {
+  Wording own = name(collection, row);
+  const auto maker = std::ranges::find(collection.columns, "maker", &Column::meaning);
+  if (!is_digit(character_at(own.text(), 0)) || maker == collection.columns.end() || !maker->is_plain ||
+      &*maker == &collection.names() || value(collection, *maker, row).empty())
+    return own;
+  return (value(collection, *maker, row) += std::string(" ")) += own;
+}
+
 Wording Phrasing::distinct_name(const Collection& collection, int32_t row,
                                 std::span<const int32_t> others) const {
   const auto differs_in = [&](const Column& column, int32_t other) {
@@ -148,7 +157,7 @@ std::vector<Wording> Phrasing::facts(const Collection& collection, int32_t row,
                                      std::span<const Column* const> columns) const {
   // A head or a title stands in the fact's own evidence.
   const Wording subject =
-      collection.is_table() ? name(collection, row) : Wording(name(collection, row).text());
+      collection.is_table() ? full_name(collection, row) : Wording(name(collection, row).text());
   std::vector<Wording> sentences, predicates;
   for (const Column* column : columns) {
     const Wording cell = value(collection, *column, row);
@@ -203,18 +212,20 @@ Wording Phrasing::condition(const Collection& collection, const Filter& filter) 
 }
 
 Wording Phrasing::scope(const Subject& subject, bool is_plural) const {
+  const Language& language = catalogue_.language();
   std::string noun = subject.collection->noun;
   Wording conditions;
   for (const Filter& filter : subject.filters) {
     const bool is_noun = filter.sign == Sign::kEqual && filter.match.values.size() == 1 &&
                          filter.route.link == nullptr && pattern(*filter.route.column, "is_noun");
-    if (is_noun && noun == subject.collection->noun) {
+    // A kind such as "Small" may be an adjective, unless it was said in the plural.
+    if (is_noun && noun == subject.collection->noun &&
+        (!is_capitalized(spelling(filter)) || language.singular(filter.said) != filter.said)) {
       noun = spelling(filter);
     } else {
       (conditions += std::string(" ")) += condition(*subject.collection, filter);
     }
   }
-  const Language& language = catalogue_.language();
   return Wording(is_plural ? language.plural(noun) : language.singular(noun)) += conditions;
 }
 

@@ -35,6 +35,8 @@ class Phrasing {
   static Wording amount(const Column& column, double amount, std::string_view example, int more_decimals = 0);
 
  private:
+  /// A name that is a number, such as "240", comes after its maker.
+  Wording full_name(const Collection& collection, int32_t row) const;
   std::optional<std::string_view> pattern(const Column& column, std::string_view key) const;
   std::optional<Wording> predicate(const Collection& collection, const Column& column, int32_t row) const;
   Wording condition(const Collection& collection, const Filter& filter) const;

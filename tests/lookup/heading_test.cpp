@@ -82,6 +82,13 @@ TEST(Headings, ThatCouldMeanSomethingElseAreStatedInTheirOwnWords) {
             "Ash has pets and is new. Ash has 30 places. The hours of Ash are 9-5.");
 }
 
+TEST(Headings, ANumberIsNamedWithItsMakerAndAKindIsNoNounUnlessSaidAsOne) {
+  const auto desk = desk_of(
+      {{"drills.csv", "Brand,Model,Type,Price\nOakum,240,Small,9\nOakum,Ox,Small,5\nOakum,Elk,Press,7\n"}});
+  EXPECT_EQ(run(*desk, "show price | 240").wording.text(), "Oakum 240 costs 9.");
+  EXPECT_EQ(run(*desk, "count | small").wording.text(), "There are 2 drills with type Small.");
+}
+
 TEST(Headings, OnesAndZerosAreYesAndNoUnlessTheyCountSomething) {
   std::string csv = "name,heated,bathrooms\n";
   for (int row = 0; row < 20; ++row) csv += fmt::format("Hut {0}x,{1},{1}\n", row, row % 2);

@@ -145,7 +145,8 @@ TEST(Lookups, SayWhyThereIsNoAnswer) {
 
 TEST(Lookups, DeclineAColumnThatTheQuestionMisses) {
   for (const char* question :
-       {"How heavy is the anchor of the Tern?", "How stable is Tern?", "Who built Tern?"})
+       {"How heavy is the anchor of the Tern?", "How stable is Tern?", "How many litres is Tern?",
+        "How heavy is luggage for Tern?", "Who built Tern?"})
     EXPECT_EQ(why("show weight | Tern", question), Abstention::kNoSuchColumn) << question;
   for (const char* question :
        {"How heavy is the Tern?", "What is the full weight of the Tern?", "What about Tern?",
