@@ -212,7 +212,8 @@ void name_rows(Collection& collection, const Language& language) {
   // "Model" or "variety" would do for anything.
   std::ranges::stable_partition(nouns,
                                 [&](const std::string& noun) { return !language.is_in("rows", noun); });
-  collection.noun = nouns.empty() ? language.line("replies.row") : nouns.front();
+  const bool is_counted = !nouns.empty() && !language.is_in("uncounted", nouns.front());
+  collection.noun = is_counted ? nouns.front() : language.line("replies.row");
   for (const std::string& noun : std::vector(nouns))
     std::ranges::copy(language.synonyms_of(noun), std::back_inserter(nouns));
   // What has bedrooms is a property, whatever the file is called.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "lookup/doubts.hpp"
 #include "lookup/execution.hpp"
 
 // The steps that go over many rows.
@@ -102,14 +103,27 @@ void Execution::list(const Step& step) {
                               {"names", phrasing_.list(names)}}));
 }
 
+void Execution::tell_stock(const Step& step, const Subject& subject) {
+  const Collection& collection = *subject.collection;
+  const auto stock = std::ranges::find(collection.columns, "stock", &Column::meaning);
+  const auto is_another = [&](std::string_view name) { return name != stock->name; };
+  if (stock == collection.columns.end() || subject.rows.count() != step.subjects.size() ||
+      std::ranges::any_of(question_.columns_in(question_.last()), is_another) ||
+      misses_column(*stock, subject.name()->said, question_, catalogue_)) {
+    decline(Abstention::kNotSure, "not_sure");
+    return;
+  }
+  for (const int32_t row : first_rows(subject.rows, kMostNames)) tell(collection, row, {{&*stock}});
+}
+
 void Execution::count(const Step& step) {
   const std::optional<Range> range = range_of(step);
   if (!range) return;
   const auto& [collection, filters, rows] = range->subject;
   const Filter* name = range->subject.name();
-  // "How many Fenwicks are there?" does not ask for a number of rows.
+  // "How many Fenwicks are there?" asks for no number of rows.
   if (step.asked.empty() && name != nullptr && !name->match.is_partial) {
-    decline(Abstention::kNotSure, "not_sure");
+    tell_stock(step, range->subject);
     return;
   }
   const std::vector<Route> routes =

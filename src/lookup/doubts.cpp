@@ -131,7 +131,8 @@ bool misses_column(const Column& column, std::string_view subject, const Questio
                ? own->dimension != said->dimension
                : !column.meaning.empty() && language.items_of(column.meaning, "stands_for").empty();
   return is_a_cue(focus->key, language) ||
-         (focus == asking + 1 && !language.is_known(language.singular(focus->key)));
+         (focus == asking + 1 && !language.is_known(language.singular(focus->key)) &&
+          column.type != Type::kTime);
 }
 
 }  // namespace polymath::lookup

@@ -44,6 +44,7 @@ class Execution {
   const Column* column_to_compute(const Step& step, const Range& range);
   void cite_rows(const Collection& collection, const Column& column, const RowBits& rows);
   void list(const Step& step);
+  void tell_stock(const Step& step, const Subject& subject);
   void count(const Step& step);
   void find_extreme(const Step& step);
   void add_up(const Step& step);

@@ -145,10 +145,12 @@ std::optional<Wording> Phrasing::predicate(const Collection& collection, const C
                                                                    language.is_in("small", words[1]);
   const bool is_state = !column.opening.empty() ? language.is_in("states", column.opening)
                                                 : leads_state || is_adjective(words.back());
+  const bool is_verb = column.opening.empty() && words.size() > 2 &&
+                       language.singular(words[0]) != words[0] && language.is_in("small", words[1]);
   const bool is_counted = !is_state && language.is_in("counted", words.back());
   const Wording claim =
       says ? Wording(std::string(*says))
-           : reply(fmt::format("{}{}", is_state ? "is" : "has", is_yes ? "" : "_not"),
+           : reply(fmt::format("{}{}", is_state ? "is" : (is_verb ? "does" : "has"), is_yes ? "" : "_not"),
                    {{"column", is_counted ? article(column.name) + " " + column.name : column.name}});
   return Wording(claim.text(), {collection.kind, entry.item});
 }
@@ -194,10 +196,13 @@ Wording Phrasing::condition(const Collection& collection, const Filter& filter) 
   const Column& column = *filter.route.column;
   const bool is_linked_name = filter.route.link != nullptr && &column == &filter.route.link->target->names();
   const Column& named = is_linked_name ? *filter.route.link : column;
-  Slots slots = {{"column", filter.is_name_of(collection) ? reply("name") : named.name},
-                 {"value", spelling(filter)}};
+  Slots slots = {
+      {"column", filter.is_name_of(collection) ? reply("name") : named.name},
+      {"value", filter.is_name_of(collection) && filter.match.is_partial ? filter.said : spelling(filter)}};
   if (column.type == Type::kFlag) return reply(filter.amount > 0 ? "with_yes" : "with_no", slots);
-  if (filter.match.values.size() > 1 && filter.sign == Sign::kEqual) return reply("with_part", slots);
+  if ((filter.match.values.size() > 1 || (filter.match.is_partial && filter.is_name_of(collection))) &&
+      filter.sign == Sign::kEqual)
+    return reply("with_part", slots);
   if (const auto own = pattern(named, "scope"); own && filter.sign == Sign::kEqual) return fill(*own, slots);
   if (column.type == Type::kAmount) {
     const auto known = std::ranges::find_if(column.amounts, [](double each) { return !std::isnan(each); });

@@ -98,19 +98,23 @@ std::string Question::label_of(int32_t value) const {
              : holder.collection->noun;
 }
 
+std::vector<std::string_view> Question::columns_in(const Line& line) const {
+  std::vector<TextWord> rest = line.words;
+  for (const SaidName& name : line.names)
+    std::erase_if(rest, [&](const TextWord& word) { return overlap(word.bytes, name.bytes); });
+  return catalogue_.cues().columns_for(rest);
+}
+
 std::string Question::prompt() const {
   std::string text;
   for (const Line& line : lines_) {
     text += fmt::format("{}: {}\n", line.is_users ? "User" : "Agent", line.text);
     if (!line.is_users) continue;
     std::vector<std::string> notes;
-    std::vector<TextWord> rest = line.words;
-    for (const SaidName& name : line.names) {
+    notes.reserve(line.names.size());
+    for (const SaidName& name : line.names)
       notes.push_back(fmt::format("{}: {}", label_of(name.value), slice(line.text, name.bytes)));
-      std::erase_if(rest, [&](const TextWord& word) { return overlap(word.bytes, name.bytes); });
-    }
-    for (const std::string_view column : catalogue_.cues().columns_for(rest))
-      notes.push_back(fmt::format("{}?", column));
+    for (const std::string_view column : columns_in(line)) notes.push_back(fmt::format("{}?", column));
     if (!notes.empty()) text += fmt::format("({})\n", fmt::join(notes, "; "));
   }
   return text + "Lookup:";

@@ -33,6 +33,8 @@ class Question {
   const std::vector<Line>& lines() const { return lines_; }
   const Line& last() const { return lines_.back(); }
 
+  /// The columns that a line points to, by its words outside values.
+  std::vector<std::string_view> columns_in(const Line& line) const;
   /// What the model reads. Under each of the user's turns stand the values that it says, and the columns
   /// that its other words point to.
   std::string prompt() const;

@@ -156,6 +156,18 @@ TEST(Lookups, DeclineAColumnThatTheQuestionMisses) {
     EXPECT_EQ(said("show weight | Tern", question), "Tern weighs 20 kg.") << question;
 }
 
+TEST(Lookups, ACountOfOneNamedThingIsItsStock) {
+  const auto desk =
+      desk_of({{"equipment.csv", "name,stock,teeth,fits in car\nBow Saw,4,20,yes\nMachine Vice,2,0,no\n"}});
+  const auto text = [&](std::string_view lookup, std::string_view question) {
+    return run(*desk, lookup, question).wording.text();
+  };
+  EXPECT_EQ(text("count | bow saws", "How many bow saws are there?"), "Bow Saw has 4 in stock.");
+  EXPECT_THAT(text("count | Bow Saw", "How many teeth has the Bow Saw?"), HasSubstr("not sure"));
+  EXPECT_EQ(text("count | tools", "How many tools?"), "There are 2 items.");
+  EXPECT_EQ(text("show fits in car | Bow Saw", "Bow Saw?"), "Bow Saw fits in car.");
+}
+
 TEST(Lookups, ZeroIsNotOverZeroWhereSubnormalsAreFlushed) {
   const auto desk = desk_of({{"pots.csv", "name,stock\nAsh,0\nElm,3\nFir,-1\n"}});
   const unsigned modes = _mm_getcsr();
