@@ -11,7 +11,7 @@
 namespace polymath::drills {
 namespace {
 
-/// The most take a quarter of an hour to learn on two cores.
+/// The most are learned well within twenty minutes on two cores.
 constexpr int64_t kQuestionsAColumn = 1000, kFewestQuestions = 10'000, kMostQuestions = 14'000;
 /// One in so many is for validation, and at most one in so many from the log.
 constexpr int64_t kValidShare = 40, kLogShare = 16;

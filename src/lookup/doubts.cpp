@@ -49,7 +49,7 @@ TextWords part_asked_for(TextWords before, const Language& language) {
         std::ranges::none_of(before.last(std::min(before.size(), length + kLongestOpening)), asks))
       continue;
     // "How much is delivery" needs no article, and "how much is a box" asks for the thing itself.
-    const std::string& lead = before.last(length + 1).front().key;
+    const std::string& lead = before[before.size() - length - 1].key;
     if (language.is_in("definite", lead) ||
         (length == 1 && !language.is_in("small", lead) && !language.meaning_of(before.back().key).empty()))
       return before.last(length);

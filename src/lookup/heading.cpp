@@ -292,15 +292,15 @@ bool runs_together(std::string_view brief, TextWords words, const Language& lang
                                                  !language.is_in("small", words.back().key)));
 }
 
-bool abbreviates(std::string_view brief, std::string_view word, const Language& language) {
+bool abbreviates(std::string_view brief, std::string_view whole, const Language& language) {
   constexpr size_t kShortest = 3, kLongWord = 7;
-  if (brief.size() < kShortest || word.size() <= brief.size() || brief[0] != word[0] || has_digit(brief) ||
+  if (brief.size() < kShortest || whole.size() <= brief.size() || brief[0] != whole[0] || has_digit(brief) ||
       language.is_known(brief))
     return false;
-  if (word.starts_with(brief))
-    return word.size() >= (brief.size() > kShortest ? brief.size() + 3 : kLongWord);
+  if (whole.starts_with(brief))
+    return whole.size() >= (brief.size() > kShortest ? brief.size() + 3 : kLongWord);
   size_t matched = 0;
-  for (const char letter : word) matched += matched < brief.size() && letter == brief[matched] ? 1 : 0;
+  for (const char letter : whole) matched += matched < brief.size() && letter == brief[matched] ? 1 : 0;
   return matched == brief.size() && std::ranges::none_of(brief.substr(1), [&](char letter) {
            return language.is_in("vowels", {&letter, 1});
          });

@@ -21,6 +21,6 @@ void find_meaning(Column& column, const Collection& own, const KnowledgeStore& s
 /// Whether one word stands for several: "goto" for "go to", or "fl" for "focal length".
 bool runs_together(std::string_view brief, TextWords words, const Language& language);
 /// Whether a word that the language does not know is short for another, as "sprd" is for "spread".
-bool abbreviates(std::string_view brief, std::string_view word, const Language& language);
+bool abbreviates(std::string_view brief, std::string_view whole, const Language& language);
 
 }  // namespace polymath::lookup
